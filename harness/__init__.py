@@ -1,0 +1,16 @@
+"""Reproduce and extend the IP-truncation study of Chew et al. (2022) with the real Weka J48."""
+
+from importlib import import_module
+from typing import Any
+
+from harness.errors import InputError
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "study"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `iptrunc --help` and the workers start quickly.
+    if name == "study":
+        return import_module("harness.commands.study").study
+    raise AttributeError(name)

@@ -1,0 +1,110 @@
+"""Deciding what each column is, and which must be left out."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from harness.flows import times
+from harness.flows.addresses import IN_TEXT, named_like_address, parse_address, parse_integer_address, parse_prefix
+from harness.flows.cells import MISSING, Batch, joined, parse_number, to_addresses, to_names, to_numbers
+from harness.flows.table import Column, concatenate
+
+CARRIES_ADDRESSES = "it carries addresses, which would undo the anonymisation"
+EMPTY = "it is empty"
+_SECOND_LABEL = re.compile(r"label|class|attack|category|^type$", re.IGNORECASE)
+_SAMPLE = 500
+_NUMERIC_SHARE = 0.8
+_ADDRESS_SHARE = 0.1
+_UNIQUE_SHARE = 0.9
+
+
+class Finding(NamedTuple):
+    kind: str  # numeric, nominal, address or time
+    objection: str = ""  # why the column is left out, unless the user keeps it
+    note: str = ""
+    column: Column | None = None  # where typing it was part of finding out
+
+
+def typed(batches: Sequence[Batch], name: str, kind: str) -> Column:
+    if kind == "numeric":
+        return concatenate([to_numbers(batch, name)[0] for batch in batches])
+    if kind == "time":
+        return Column(times.agreed(times.readings(batches, name), batches[0].file, name))
+    names = to_names(batches, name)
+    return to_addresses(names) if kind == "address" else names
+
+
+def examine(batches: Sequence[Batch], name: str) -> Finding:
+    finding = _by_content(batches, name)
+    if finding.kind != "address" and finding.objection != EMPTY:
+        if _SECOND_LABEL.search(name):
+            return finding._replace(objection="it is named like a second label, which would give the class away")
+        if re.fullmatch(r"(?i)unnamed(?:\.\d+|: \d+)?", name):
+            return finding._replace(objection="it has no name")
+    return finding
+
+
+def _sample(batches: Sequence[Batch], name: str) -> list[str]:
+    """Cells from all over the column, without the missing ones."""
+    step = sum(len(batch) - batch.cells[name].null_count for batch in batches) // _SAMPLE + 1
+    picked = (batch.cells[name].drop_null()[::step].cast("string").to_pylist() for batch in batches)
+    return [cell.strip() for cells in picked for cell in cells if cell.strip().lower() not in MISSING]
+
+
+def _by_content(batches: Sequence[Batch], name: str) -> Finding:
+    sample = _sample(batches, name)
+
+    def share(test: Callable[[str], object]) -> float:
+        return sum(bool(test(cell)) for cell in sample) / max(len(sample), 1)
+
+    address_name = named_like_address(name)
+    if share(parse_prefix) >= _ADDRESS_SHARE or (address_name and share(_is_integer_address) >= _ADDRESS_SHARE):
+        return Finding("address")
+    if any(name in batch.times for batch in batches) or share(times.DATE_OR_TIME.fullmatch) > 0.5:
+        return Finding("time", "it is a date or a time")
+    note = ""
+    if name not in batches[0].declared and (len(sample) < 100 or share(lambda cell: parse_number(cell) is None) < 0.8):
+        parts = [to_numbers(batch, name) for batch in batches]
+        column = concatenate([numbers for numbers, _ in parts])
+        numbers, odd = int((~np.isnan(column.data)).sum()), sum(len(rows) for _, rows in parts)
+        if numbers and numbers >= _NUMERIC_SHARE * (numbers + odd):
+            note = f"'{name}' is numeric; cells that are no number and count as missing: {odd:,}" if odd else ""
+            return Finding("numeric", "", note, column)
+        if not numbers + odd:
+            return Finding("numeric", EMPTY, "", column)
+        if 4 * numbers > odd:
+            note = f"'{name}' is nominal, because {odd:,} of its {numbers + odd:,} cells are no number"
+    if share(IN_TEXT.search):
+        return Finding("address") if address_name and share(parse_address) else Finding("nominal", CARRIES_ADDRESSES)
+    # The sample spares most columns the count, which is slow where it matters.
+    if len(set(sample)) > _UNIQUE_SHARE * len(sample):
+        cells = joined(batches, name)
+        if pc.count_distinct(cells).as_py() > _UNIQUE_SHARE * len(cells) > _UNIQUE_SHARE:
+            return Finding("nominal", "it is an identifier: nearly every row has its own value")
+    column = to_names(batches, name)
+    if address_name and any(map(parse_address, column.names)):
+        return Finding("address")
+    if IN_TEXT.search("\n".join(column.names)):
+        return Finding("nominal", CARRIES_ADDRESSES)
+    if address_name:
+        return Finding("nominal", "it is named like a host or an address, but holds no IP address")
+    return Finding("nominal", "" if column.names else EMPTY, note, column)
+
+
+def _is_integer_address(cell: str) -> bool:
+    address = parse_integer_address(cell)
+    return bool(address and address.number >= 2**24)  # below that lies only the unused 0.0.0.0/8
+
+
+def repeats_addresses(numbers: Column, addresses: Sequence[Column]) -> bool:
+    """Whether a numeric column, whatever its name, is an address column written as integers."""
+    rows = slice(None, None, len(numbers.data) // _SAMPLE + 1)
+    for column in addresses:
+        hosts = [parse_address(column.names[code]) if code >= 0 else None for code in column.data[rows].tolist()]
+        pairs = zip(hosts, numbers.data[rows].tolist(), strict=True)
+        if sum(bool(host and host.number >= 2**24 and host.number == n % 2**32) for host, n in pairs) > len(hosts) / 4:
+            return True
+    return False

@@ -1,0 +1,160 @@
+"""A user's flow logs as one table, with an account of what was understood."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from harness.errors import InputError, suggest
+from harness.flows import limits, times
+from harness.flows.addresses import parse_address
+from harness.flows.cells import Batch, to_classes, to_names
+from harness.flows.columns import CARRIES_ADDRESSES, Finding, examine, repeats_addresses, typed
+from harness.flows.formats import read_batches
+from harness.flows.table import Array, Column, Description, Flows, assemble
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user said about the columns and the periods."""
+
+    label: str
+    label_pattern: str | None = None
+    address: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    by_file: bool = False
+    by_time: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.label_pattern or "")
+        except re.error as error:
+            raise InputError(f"--label-pattern is not a regular expression: {error}.") from None
+        if self.by_time is not None and self.by_time.rpartition(":")[2].lower() not in times.PERIOD_SECONDS:
+            raise InputError("--by-time takes COLUMN:PERIOD, where the period is hour, day or week.")
+        named = (self.label, *set(self.drop), *{*self.address, *self.keep})
+        for name, count in Counter(name.casefold() for name in named).items():
+            if count > 1:
+                raise InputError(f"The column '{name}' is given two roles. Give it one.")
+
+
+def find_column(name: str, names: Collection[str], file: str) -> str:
+    """Matches a column's name without regard to case and padding."""
+    for candidate in names:
+        if candidate.casefold() == " ".join(name.split()).casefold():
+            return candidate
+    raise InputError(f"{file} has no column '{name}'. {suggest(name, names)}")
+
+
+def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows:
+    batches, part = _read(train, test, choices)
+    first = batches[0]
+    label, address, drop, keep = (
+        [find_column(name, first.cells, first.file) for name in names]
+        for names in ([choices.label], choices.address, choices.drop, choices.keep)
+    )
+    classes = to_classes(to_names(batches, label[0]), choices.label_pattern)
+    labelled = classes.data >= 0
+    _check_classes(first.file, label[0], classes, choices.label_pattern)
+
+    def decide(name: str) -> Finding:
+        if name in drop:
+            return Finding("nominal", "--drop names it")
+        finding = Finding("address") if name in address else examine(batches, name)
+        if finding.objection and name not in keep:
+            return finding
+        return finding._replace(objection="", column=finding.column or typed(batches, name, finding.kind))
+
+    names = [name for name in first.cells if name not in label]
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        findings = dict(zip(names, threads.map(decide, names), strict=True))
+    left_out = {name: finding.objection for name, finding in findings.items() if finding.objection}
+    columns = {name: found.column for name, found in findings.items() if found.column and name not in left_out}
+    hosts = {name: column for name, column in columns.items() if findings[name].kind == "address"}
+    if not hosts:
+        raise InputError(f"{first.file}: no column holds IP addresses. Name the address columns with --address.")
+    for name in [name for name in columns if findings[name].kind == "numeric" and name not in keep]:
+        if repeats_addresses(columns[name], list(hosts.values())):
+            left_out[name] = CARRIES_ADDRESSES
+            del columns[name]
+
+    if choices.by_time:
+        clock, _, unit = choices.by_time.rpartition(":")
+        period = times.periods(batches, find_column(clock, first.cells, first.file), unit.lower(), labelled)
+    else:
+        period = part[labelled]
+    _check_periods(first.file, period, choices, batches, part)
+    notes = [findings[name].note for name in columns if findings[name].note]
+    if not labelled.all():
+        notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
+        columns = {name: column.take(labelled) for name, column in columns.items()}
+    notes += other_cells({name: columns[name] for name in hosts})
+    about = Description(0, label[0], {}, {name: findings[name].kind for name in columns}, [], left_out, notes)
+    return assemble(columns, classes.take(labelled), period, about)
+
+
+def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Iterable[str]:
+    """A note on each address column that holds something else too."""
+    for name, column in hosts.items():
+        others = [code for code, host in enumerate(column.names) if not parse_address(host) and host not in public]
+        if cells := column.counts()[others].sum():
+            yield f"Cells of '{name}' that are no IP address, and become one value when anonymised: {cells:,}"
+
+
+def _read(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> tuple[list[Batch], Array]:
+    """All the batches, with the first file's column names, and for each row its part: 1, 2, ..."""
+    batches: list[Batch] = []
+    parts: list[int] = []
+    spelled: dict[str, str] = {}
+    files: dict[tuple[int, str], int] = {}
+    for position, path in enumerate([*train, *test]):
+        for batch in read_batches(path):
+            if not batches and not batch.sparse:
+                find_column(choices.label, batch.cells, batch.file)  # before a large file is read in vain
+            cells = {spelled.setdefault(name.casefold(), name): data for name, data in batch.cells.items()}
+            batches.append(replace(batch, cells=cells))
+            number = files.setdefault((position, batch.file), len(files) + 1)
+            parts.append(number if choices.by_file else 1 + (position >= len(train)))
+    # A column without any cell may be absent from the other files, as a trailing separator makes one.
+    holders = {name: b.file for b in batches for name, cells in b.cells.items() if cells.null_count < len(cells)}
+    for file in {batch.file: None for batch in batches if not batch.sparse}:
+        present = {name for batch in batches if batch.file == file for name in batch.cells}
+        for name in holders.keys() - present:
+            raise InputError(f"{file} lacks the column '{name}' of {holders[name]}. Give files with the same columns.")
+    complete = [
+        replace(
+            batch, cells={name: batch.cells.get(name, pa.nulls(len(batch), pa.string())) for name in spelled.values()}
+        )
+        for batch in batches
+    ]
+    return complete, np.repeat(parts, [len(batch) for batch in batches])
+
+
+def _check_classes(file: str, label: str, classes: Column, pattern: str | None) -> None:
+    found = len(classes.used())
+    if found < 2:
+        remedy = "Check --label and --label-pattern." if pattern else "A detector needs two or more; check --label."
+        raise InputError(f"{file}: the column '{label}' has {'one class only' if found else 'no class'}. {remedy}")
+    if len(classes.names) > limits.CLASSES:
+        raise InputError(
+            f"{file}: the column '{label}' has {len(classes.names):,} classes, past the limit of {limits.CLASSES:,}. "
+            "Check --label, or group them with --label-pattern."
+        )
+
+
+def _check_periods(file: str, period: Array, choices: Choices, batches: Sequence[Batch], part: Array) -> None:
+    if period.max() > limits.PERIODS:
+        raise InputError(f"{file}: {period.max():,} periods are past the limit of {limits.PERIODS}. Use longer ones.")
+    if not choices.by_time:
+        for empty in np.setdiff1d(np.arange(1, part.max() + 1), period):
+            place = times.locate(batches, int((part == empty).argmax())).rpartition(",")[0]
+            raise InputError(f"{place} has no labelled row. Leave it out, or check --label.")
+    if period.max() == 1 and (choices.by_time or choices.by_file):
+        remedy = "Use a shorter period" if choices.by_time else "Give two files or more"
+        raise InputError(f"{file}: all rows fall into one period, so nothing is left to test on. {remedy}.")

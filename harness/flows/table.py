@@ -1,0 +1,138 @@
+"""The typed table that every reader produces and every later part consumes."""
+
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def factorize(keys: Array) -> tuple[Array, Array]:
+    """A code per key, and the distinct keys in order of first appearance."""
+    encoded = pa.array(keys).dictionary_encode()
+    return encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Numbers the repeats: `a, a` becomes `a, a.1`."""
+    unique: dict[str, str] = {}
+    repeats: Counter[str] = Counter()
+    for name in names:
+        candidate = name
+        while candidate.casefold() in unique:
+            repeats[name] += 1
+            candidate = f"{name}.{repeats[name]}"
+        unique[candidate.casefold()] = candidate
+    return list(unique.values())
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers, with NaN for missing; or, where there are `values`, codes into them, with -1 for missing."""
+
+    data: Array
+    values: tuple[str, ...] | None = None
+    declared: bool = False  # an ARFF header fixed the order of the values
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.values or ()
+
+    def take(self, rows: Array | slice) -> "Column":
+        return replace(self, data=self.data[rows])
+
+    def recode(self, renamed: Sequence[str | None], values: Iterable[str] | None = None) -> "Column":
+        """Gives value i the name `renamed[i]`. Equal names merge; None, or a name outside `values`, is missing."""
+        order = tuple(dict.fromkeys(name for name in renamed if name is not None) if values is None else values)
+        codes: dict[str | None, int] = {name: code for code, name in enumerate(order)}
+        lookup = np.array([*(codes.get(name, -1) for name in renamed), -1], np.min_scalar_type(-len(order) - 1))
+        return Column(lookup[self.data], order, self.declared)
+
+    def map(self, rename: Callable[[str], str | None]) -> "Column":
+        return self.recode([rename(name) for name in self.names])
+
+    def used(self) -> list[str]:
+        """The values that occur, in the order that the protocol declares them."""
+        codes = pa.array(self.data).unique().to_numpy()
+        names = self.names
+        return [names[code] for code in (np.sort(codes) if self.declared else codes).tolist() if code >= 0]
+
+    def tidy(self) -> "Column":
+        """Forgets the values of rows that were left out, unless a header declared them."""
+        return self if self.values is None or self.declared else self.recode(self.values, self.used())
+
+    def counts(self) -> Array:
+        return np.bincount(self.data[self.data >= 0], minlength=len(self.names))
+
+
+def concatenate(parts: Sequence[Column]) -> Column:
+    if parts[0].values is None:
+        return Column(np.concatenate([part.data for part in parts]))
+    values = tuple(dict.fromkeys(name for part in parts for name in part.names))
+    codes = {name: code for code, name in enumerate(values)}
+    kind = np.min_scalar_type(-len(values) - 1)
+    pieces = [np.array([*map(codes.__getitem__, part.names), -1], kind)[part.data] for part in parts]
+    return Column(np.concatenate(pieces), values, parts[0].declared)
+
+
+@dataclass(frozen=True)
+class Description:
+    """What was understood of the input. It is printed, cached and stored with the results, so it lists no host."""
+
+    rows: int
+    label: str
+    classes: dict[str, int]
+    kinds: dict[str, str]  # numeric, nominal, address or time
+    periods: list[int]  # rows in each week, file or hour
+    left_out: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    rows_read: dict[str, int] = field(default_factory=dict)  # by file, before any row was left out
+
+    @property
+    def addresses(self) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind == "address"]
+
+
+@dataclass(frozen=True)
+class Flows:
+    columns: dict[str, Column]  # the class comes last
+    period: Array  # 1, 2, ... for each row
+    about: Description
+    public_names: frozenset[str] = frozenset()  # address cells that hide nothing, such as CIDDS-001's `DNS`
+
+    @property
+    def label(self) -> Column:
+        return self.columns[self.about.label]
+
+    def save(self, folder: Path) -> None:
+        """Stores the table so that the workers share one copy of it in memory."""
+        folder.mkdir()
+        for number, data in enumerate([self.period, *(column.data for column in self.columns.values())]):
+            np.save(folder / f"{number}.npy", data)
+        hollow = {name: replace(column, data=np.empty(0)) for name, column in self.columns.items()}
+        (folder / "flows.pickle").write_bytes(pickle.dumps(replace(self, columns=hollow, period=np.empty(0))))
+
+    @staticmethod
+    def load(folder: Path) -> "Flows":
+        hollow: Flows = pickle.loads((folder / "flows.pickle").read_bytes())
+        period, *arrays = (np.load(folder / f"{number}.npy", "r") for number in range(len(hollow.columns) + 1))
+        filled = zip(hollow.columns.items(), arrays, strict=True)
+        return replace(hollow, period=period, columns={name: replace(old, data=data) for (name, old), data in filled})
+
+
+def assemble(
+    columns: dict[str, Column], label: Column, period: Array, about: Description, public: Iterable[str] = ()
+) -> Flows:
+    """Completes `about` with the counts, and puts the class last."""
+    label = label.tidy()
+    classes = dict(zip(label.names, label.counts().tolist(), strict=True))
+    about = replace(about, rows=len(period), classes=classes, periods=np.bincount(period)[1:].tolist())
+    tidied = {name: column.tidy() for name, column in columns.items()}
+    return Flows({**tidied, about.label: label}, period.astype(np.int16), about, frozenset(public))
