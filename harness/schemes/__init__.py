@@ -1,0 +1,1 @@
+"""What happens to addresses: pure functions of the distinct addresses."""

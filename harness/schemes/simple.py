@@ -1,0 +1,70 @@
+"""The schemes that need no fitting."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from yacryptopan import CryptoPAn
+
+from harness.flows.addresses import Prefix, parse_address
+from harness.schemes.base import NOT_AN_ADDRESS, Scheme
+
+
+@dataclass(frozen=True)
+class Original(Scheme):
+    usage = "original"
+    groups = False
+
+    def value(self, host: str, address: Prefix | None) -> str:
+        return host
+
+
+@dataclass(frozen=True)
+class Drop(Scheme):
+    usage = "drop"
+    keeps_columns = False
+
+
+@dataclass(frozen=True)
+class Truncate(Scheme):
+    bits: int
+    usage = "truncate:BITS"
+
+    @property
+    def name(self) -> str:
+        return f"truncate:{self.bits}"
+
+    def _prefix(self, address: Prefix) -> Prefix:
+        return address.shortened(32 - self.bits if address.width == 32 else min(64, 80 - 2 * self.bits))
+
+    def value(self, host: str, address: Prefix | None) -> str:
+        return self._prefix(address).address if address else NOT_AN_ADDRESS
+
+    def shown(self, value: str) -> str:
+        address = None if "/" in value else parse_address(value)
+        prefix = address and self._prefix(address)
+        return str(prefix) if prefix and prefix.address == value else value
+
+
+@dataclass(frozen=True)
+class Pseudonyms(Scheme):
+    """Crypto-PAn: addresses that share a prefix get pseudonyms that share one."""
+
+    key: bytes = field(repr=False)
+    key_digest: str = field(init=False)
+    usage = "cryptopan"
+    groups = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key_digest", hashlib.sha256(self.key).hexdigest())
+
+    def value(self, host: str, address: Prefix | None) -> str:
+        return _pseudonym(self.key, address) if address else NOT_AN_ADDRESS
+
+
+_cipher = lru_cache(maxsize=1)(CryptoPAn)
+
+
+@lru_cache(maxsize=2**20)
+def _pseudonym(key: bytes, address: Prefix) -> str:
+    return str(address._replace(number=_cipher(key).anonymize_bin(address.number, 4 if address.width == 32 else 6)))
