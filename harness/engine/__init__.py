@@ -1,0 +1,1 @@
+"""ARFF, the JVM, scoring and the tree parser. Only `jvm.py` imports Weka."""

@@ -1,0 +1,1 @@
+"""Splits times schemes make cells: planning them, running them and keeping their results."""

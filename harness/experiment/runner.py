@@ -1,0 +1,188 @@
+"""Running a study: take what the cache has, train the rest, and survive what goes wrong."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import as_completed
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from harness.engine.java import Learner
+from harness.errors import InputError
+from harness.experiment.cache import Cache, key
+from harness.experiment.cells import Cell, Dataset, Outcome, splits
+from harness.experiment.pools import cluster_pool, local_jobs, local_pool
+from harness.experiment.resources import GIB, Resources, arff_bytes, check_disk, heap_needed, table_bytes
+from harness.experiment.tasks import Task
+from harness.files import sha256
+from harness.flows.sources import require_file
+from harness.flows.table import Description, Flows
+from harness.schemes.base import Scheme
+from harness.terminal import progress
+
+
+@dataclass
+class Study:
+    """One dataset's part of a run."""
+
+    dataset: Dataset
+    about: Description
+    checksums: list[str]
+    key: str
+    cells: list[Cell]
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # by the cell's name
+
+    def cell_key(self, cell: Cell) -> str:
+        return key(self.key, cell.split, cell.scheme, cell.learner)
+
+
+class Job(NamedTuple):
+    """Cells that share their trainings."""
+
+    study: Study
+    cells: list[Cell]
+    tasks: list[Task]
+    heap: int
+    disk: int
+
+
+class Runner:
+    def __init__(self, resources: Resources, cache: Cache, scratch: Path, say: Callable[[str], None]) -> None:
+        self.resources, self.cache, self.scratch, self.say = resources, cache, scratch, say
+        self._stamps: dict[Path, tuple[int, int]] = {}
+
+    def plan(self, dataset: Dataset, schemes: Sequence[Scheme], learners: Sequence[Learner]) -> Study:
+        """Reads the files, unless the cache knows what is in them."""
+        self._stamps |= {path: _stamp(path) for path in dataset.paths}
+        checksums = [sha256(path) for path in dataset.paths]
+        name = key(checksums, dataset.recipe)
+        if not (about := self.cache.get(name)):
+            about = Flows.load(self.table(dataset)).about
+            self.cache.put(name, about)
+        if about.rows < dataset.folds:
+            raise InputError(
+                f"{dataset.paths[0]}: {about.rows} rows are fewer than {dataset.folds} folds. "
+                "Give more rows, or lower --folds."
+            )
+        cells = [
+            Cell(dataset.name, split, scheme, learner)
+            for learner in learners
+            for split in splits(len(about.periods), dataset.folds)
+            for scheme in schemes
+        ]
+        return Study(dataset, about, checksums, name, cells)
+
+    def table(self, dataset: Dataset) -> Path:
+        """The folder of the typed table. The files are read once in a run."""
+        folder = self.scratch / dataset.name
+        if not folder.exists():
+            flows = dataset.read()
+            for path in dataset.paths:
+                if self._stamps.get(path, _stamp(path)) != _stamp(path):
+                    raise InputError(f"{path} changed while it was read. Run again on a copy that nothing writes to.")
+            check_disk(self.scratch, table_bytes(flows))
+            flows.save(folder)
+            del flows
+            pa.default_memory_pool().release_unused()
+        return folder
+
+    def run(self, studies: Sequence[Study]) -> None:
+        """Gives every cell its outcome."""
+        jobs = []
+        for study in studies:
+            study.outcomes = {
+                cell.name: found for cell in study.cells if (found := self.cache.get(study.cell_key(cell)))
+            }
+            jobs += self._jobs(study)
+        if cached := sum(len(study.outcomes) for study in studies):
+            self.say(f"Cells taken from the cache: {cached}")
+        if not jobs:
+            return
+        jobs.sort(key=lambda job: -job.disk)  # the longest first, so that no core idles at the end
+        parts: dict[tuple[int, int], list[Outcome]] = {}
+        everything = [(number, part) for number, job in enumerate(jobs) for part in range(len(job.tasks))]
+        if failed := self._attempt(jobs, everything, parts, alone=False):
+            self.say(f"Trainings that failed, to be tried once more, alone and with all the memory: {len(failed)}")
+        for (number, _), cause in (self._attempt(jobs, list(failed), parts, alone=True) if failed else {}).items():
+            for cell in jobs[number].cells:
+                jobs[number].study.outcomes[cell.name] = Outcome(failure=cause)
+
+    def _jobs(self, study: Study) -> list[Job]:
+        if not (cells := [cell for cell in study.cells if cell.name not in study.outcomes]):
+            return []
+        table = self.table(study.dataset)
+        flows = Flows.load(table)
+        groupings = {name: _grouping(flows, s) for name, s in {cell.scheme.name: cell.scheme for cell in cells}.items()}
+        alike = defaultdict(list)
+        for cell in cells:
+            alike[cell.split, cell.learner, groupings[cell.scheme.name] if cell.learner.is_j48 else cell.name].append(
+                cell
+            )
+        jobs = []
+        for (split, learner, _), group in alike.items():
+            schemes = tuple(cell.scheme for cell in group)
+            tasks = [Task(table, split, fold, schemes, learner) for fold in (None, *range(split.folds))]
+            rows = sum(study.about.periods[: split.cut or None])
+            jobs.append(Job(study, group, tasks, heap_needed(flows, rows), arff_bytes(flows, rows)))
+        return jobs
+
+    def _attempt(
+        self, jobs: list[Job], wanted: list[tuple[int, int]], parts: dict[tuple[int, int], list[Outcome]], alone: bool
+    ) -> dict[tuple[int, int], str]:
+        """Runs the wanted tasks, and stores each cell as soon as it is whole. Returns the causes of the failures."""
+        heap, failed = max(job.heap for job in jobs), {}
+        if not alone:
+            disk = sum(job.disk for job in jobs for _ in job.tasks[:1]) if self.resources.scheduler else 0
+            disk = disk or jobs[0].disk * min(local_jobs(self.resources, heap), len(wanted))
+            check_disk(self.scratch, disk)
+            disk += sum(path.stat().st_size for path in self.scratch.glob("*/*.npy"))
+        open_pool = cluster_pool if self.resources.scheduler else local_pool
+        with (
+            open_pool(self.resources, self.scratch, heap, 1 if alone else len(wanted)) as pool,
+            progress("Training", sum(jobs[number].disk for number, _ in wanted)) as advance,
+        ):
+            if not alone:
+                self.say(
+                    f"Trainings: {len(wanted)}, {pool.jobs} at a time, each with up to {pool.setup.heap / GIB:.1f} GiB "
+                    f"of heap. Disk needed in the cache: {max(disk / GIB, 0.01):.2f} GiB."
+                )
+            for batch in [[one] for one in wanted] if alone else [wanted]:
+                futures = {pool.submit(jobs[number].tasks[part]): (number, part) for number, part in batch}
+                for future in as_completed(futures):
+                    number, part = futures[future]
+                    try:
+                        parts[number, part] = future.result()
+                    except InputError:
+                        raise
+                    except Exception as error:  # a worker's death, or on a cluster a machine's
+                        failed[number, part] = str(error)
+                    advance(jobs[number].disk)
+                    if all((number, other) in parts for other in range(len(jobs[number].tasks))):
+                        self._finish(jobs[number], [parts[number, other] for other in range(len(jobs[number].tasks))])
+        return failed
+
+    def _finish(self, job: Job, parts: list[list[Outcome]]) -> None:
+        for position, cell in enumerate(job.cells):
+            outcome = job.study.outcomes[cell.name] = sum((part[position] for part in parts), Outcome())
+            self.cache.put(job.study.cell_key(cell), outcome)
+            self.say(f"  done: {cell}")
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = require_file(path).stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _grouping(flows: Flows, scheme: Scheme) -> str:
+    """Equal for schemes that put the same hosts together, whatever they call the groups."""
+    if scheme.fitted or not scheme.keeps_columns:
+        return scheme.name
+    scheme, digest = replace(scheme, public_names=tuple(flows.public_names)), hashlib.sha256()
+    for name in flows.about.addresses:
+        numbers: dict[str, int] = {}
+        values, _ = scheme.values(flows.columns[name].names)
+        digest.update(repr([numbers.setdefault(value, len(numbers)) for value in values]).encode())
+    return digest.hexdigest()
