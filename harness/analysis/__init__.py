@@ -1,0 +1,1 @@
+"""Differences, statistics, the published numbers and the verdicts."""
