@@ -1,0 +1,328 @@
+"""Arguments in, one call out. Each command imports its work late, so that help and usage errors come at once."""
+
+import os
+import signal
+import sys
+from itertools import takewhile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import harness
+from harness import defaults
+from harness.errors import InputError, WorkerError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+_SCHEME_NAMES = "original, truncate:BITS, cryptopan, k-prefix:K or drop"
+Data = Annotated[Path, Option(metavar="DIR", help="Holds one folder for each dataset.")]
+Only = Annotated[list[str] | None, Option(metavar="DATASET", help="Only this dataset. Repeatable.")]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="DATASET.KEY=VALUE", help="Change an assumption. Repeatable.")
+]
+Out = Annotated[Path, Option(metavar="DIR", help="Where to write.")]
+Schemes = Annotated[
+    list[str] | None, Option(metavar="S", help=f"{_SCHEME_NAMES}. Repeatable; replaces the default list.")
+]
+OneScheme = Annotated[str, Option(metavar="S", help=f"{_SCHEME_NAMES}.")]
+Exempt = Annotated[Path | None, Option(metavar="FILE", help="Addresses and networks to leave as they are.")]
+KeyFile = Annotated[Path | None, Option(metavar="FILE", help="The key for cryptopan; random if not given.")]
+Tolerance = Annotated[float, Option(min=0, metavar="POINTS", help="The loss of accuracy or macro recall to accept.")]
+MinHosts = Annotated[int, Option(min=1, metavar="N", help="The fewest hosts that a value may stand for.")]
+Jobs = Annotated[
+    int | None, Option(min=1, metavar="N", help="JVMs side by side; by default, what cores and memory allow.")
+]
+Memory = Annotated[
+    float | None, Option(min=0.03, max=1e5, metavar="GIB", help="Heap for all JVMs together; by default, what is free.")
+]
+CacheDir = Annotated[
+    Path | None, Option(metavar="DIR", help="The private cache; by default, in your user cache folder.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask cluster.")]
+Files = Annotated[
+    list[Path], Argument(metavar="FILE...", help="Flow logs: delimited text, ARFF, Parquet, Zeek, Argus or nfdump.")
+]
+Label = Annotated[str, Option(metavar="COL", help="The column with the class.")]
+Pattern = Annotated[
+    str | None, Option(metavar="REGEX", help="Take the class from a longer label: the match, or its first group.")
+]
+Address = Annotated[list[str] | None, Option(metavar="COL", help="Treat as an address column too. Repeatable.")]
+Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave out. Repeatable.")]
+Keep = Annotated[list[str] | None, Option(metavar="COL", help="Keep, although it would be left out. Repeatable.")]
+
+
+def _example(*lines: str) -> str:
+    return "\n".join(["\b", "Example:", *(f"  iptrunc {line}" for line in lines)])
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"iptrunc {harness.__version__}")
+        raise typer.Exit
+
+
+@app.callback(epilog=_example("reproduce", "study flows.csv --label attack"))
+def _iptrunc(
+    version: Annotated[bool, Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    """Test IP anonymisation for decision trees with the real Weka J48, after Chew et al. (2022)."""
+
+
+@app.command(epilog=_example("reproduce --data data --only unsw-nb15 --strict"))
+def reproduce(
+    data: Data = Path("data"),
+    only: Only = None,
+    settings: Set = None,
+    scheme: Schemes = None,
+    strict: Annotated[bool, Option("--strict", help="Fail unless every published number is exact.")] = False,
+    out: Out = Path("reports/paper"),
+    exempt: Exempt = None,
+    key_file: KeyFile = None,
+    tolerance: Tolerance = defaults.TOLERANCE,
+    min_hosts: MinHosts = defaults.MIN_HOSTS,
+    jobs: Jobs = None,
+    memory: Memory = None,
+    cache: CacheDir = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Regenerate the paper's tables and figures, and judge each number."""
+    from harness.datasets.catalogue import choose_settings, find_recipe
+    from harness.experiment.resources import Resources
+    from harness.schemes.catalogue import choose_schemes
+
+    recipes, chosen = [find_recipe(name) for name in only or ()], choose_settings(settings or ())
+    schemes = choose_schemes(scheme or defaults.PAPER_SCHEMES, exempt, key_file)
+    from harness.commands.reproduce import reproduce
+
+    repeated = [f"--{name}={path}" for name, path in (("exempt", exempt), ("key-file", key_file)) if path]
+    resources = Resources(cache, jobs, memory, scheduler)
+    raise typer.Exit(reproduce(data, recipes, chosen, schemes, repeated, out, resources, strict, tolerance, min_hosts))
+
+
+@app.command(epilog=_example("fetch darpa98 cidds-001", "fetch java"))
+def fetch(
+    datasets: Annotated[list[str] | None, Argument(metavar="[DATASET]...", help="Datasets, or `java`.")] = None,
+    data: Data = Path("data"),
+    mirror: Annotated[
+        str | None, Option(metavar="URL", help="A folder that serves the files under their own names.")
+    ] = None,
+) -> None:
+    """Download datasets or Java. The 10 GB gurekddcup comes only when named."""
+    from harness.commands.fetch import fetch
+
+    fetch(datasets or [], data, mirror)
+
+
+@app.command(epilog=_example("check --data data"))
+def check(data: Data = Path("data"), only: Only = None, settings: Set = None) -> None:
+    """Compare files, rows and address counts with the paper, without Java."""
+    from harness.datasets.catalogue import choose_settings, find_recipe
+
+    recipes, chosen = [find_recipe(name) for name in only or ()], choose_settings(settings or ())
+    from harness.commands.check import check
+
+    check(data, recipes, chosen)
+
+
+@app.command(epilog=_example("convert unsw-nb15 --scheme truncate:8 --train 1~3"))
+def convert(
+    dataset: Annotated[str, Argument(metavar="DATASET")],
+    scheme: OneScheme,
+    train: Annotated[
+        str | None, Option(metavar="1~3", help="The training weeks, or `all`; by default, the first split.")
+    ] = None,
+    data: Data = Path("data"),
+    settings: Set = None,
+    classifier: Annotated[
+        str, Option(metavar="SPEC", help="The classifier in the printed command.")
+    ] = defaults.CLASSIFIER,
+    out: Out = Path("arff"),
+    exempt: Exempt = None,
+    key_file: KeyFile = None,
+    cache: CacheDir = None,
+) -> None:
+    """Write one cell's ARFF files, and print the stock Weka command."""
+    from harness.datasets.catalogue import choose_settings, find_recipe
+    from harness.engine.java import Learner
+    from harness.schemes.catalogue import choose_schemes
+
+    recipe, schemes = find_recipe(dataset), choose_schemes([scheme], exempt, key_file)
+    chosen, learner = choose_settings(settings or ())[recipe.name], Learner.parse(classifier)
+    from harness.commands.convert import convert
+
+    convert(recipe, chosen, data, schemes[0], train, learner, out, cache)
+
+
+@app.command(
+    epilog=_example("study flows.csv --label attack", "study week1.csv --test week2.csv week3.csv --label attack")
+)
+def study(
+    files: Files,
+    label: Label,
+    label_pattern: Pattern = None,
+    address: Address = None,
+    drop: Drop = None,
+    keep: Keep = None,
+    scheme: Schemes = None,
+    classifier: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="Such as 'J48 -C 0.1' or REPTree. Repeatable.")
+    ] = None,
+    folds: Annotated[int | None, Option(metavar="N", help="Cross-validate; the default, with 10 folds.")] = None,
+    test: Annotated[
+        list[Path] | None, Option(metavar="FILE...", help="Test on these files, up to the next option.")
+    ] = None,
+    by_file: Annotated[bool, Option("--by-file", help="Rolling splits over the files, in the order given.")] = False,
+    by_time: Annotated[str | None, Option(metavar="COL:PERIOD", help="Rolling splits by hour, day or week.")] = None,
+    exempt: Exempt = None,
+    key_file: KeyFile = None,
+    tolerance: Tolerance = defaults.TOLERANCE,
+    min_hosts: MinHosts = defaults.MIN_HOSTS,
+    out: Out = Path("reports/study"),
+    arff: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write each cell's ARFF files, which name hosts.")
+    ] = None,
+    show_addresses: Annotated[bool, Option("--show-addresses", help="Print hosts instead of placeholders.")] = False,
+    jobs: Jobs = None,
+    memory: Memory = None,
+    cache: CacheDir = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Run the experiment on your own traffic, and recommend a scheme."""
+    from harness.schemes.catalogue import choose_schemes
+
+    defaults.check_evaluation(folds, bool(test), by_file, by_time)
+    choose_schemes(scheme or ())
+    results = harness.study(
+        files,
+        label,
+        label_pattern=label_pattern,
+        address=address or (),
+        drop=drop or (),
+        keep=keep or (),
+        schemes=scheme or defaults.STUDY_SCHEMES,
+        classifiers=classifier or defaults.CLASSIFIER,
+        folds=folds,
+        test=test or (),
+        by_file=by_file,
+        by_time=by_time,
+        exempt=exempt,
+        key_file=key_file,
+        tolerance=tolerance,
+        min_hosts=min_hosts,
+        out=out,
+        arff=arff,
+        show_addresses=show_addresses,
+        jobs=jobs,
+        memory=memory,
+        cache=cache,
+        scheduler=scheduler,
+    )
+    raise typer.Exit(int((results.status != "done").any()))
+
+
+@app.command(epilog=_example("release flows.csv --label attack --out detector"))
+def release(
+    files: Files,
+    label: Label,
+    out: Out,
+    scheme: Annotated[str, Option(metavar="S", help="k-prefix:K, truncate:BITS or drop.")] = defaults.RELEASE_SCHEME,
+    label_pattern: Pattern = None,
+    address: Address = None,
+    drop: Drop = None,
+    keep: Keep = None,
+    exempt: Exempt = None,
+    min_hosts: MinHosts = defaults.MIN_HOSTS,
+    folds: Annotated[int, Option(min=2, metavar="N", help="Folds for the stated quality.")] = defaults.FOLDS,
+    force: Annotated[bool, Option("--force", help="Replace an existing release.")] = False,
+    jobs: Jobs = None,
+    memory: Memory = None,
+    cache: CacheDir = None,
+) -> None:
+    """Train a tree that is safe to hand over."""
+    from harness.schemes.catalogue import choose_schemes
+
+    schemes = choose_schemes([scheme], exempt)
+    from harness.commands.release import release
+    from harness.experiment.resources import Resources
+    from harness.flows.load import Choices
+
+    choices = Choices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()))
+    release(files, choices, schemes[0], folds, min_hosts, out, force, Resources(cache, jobs, memory))
+
+
+@app.command(epilog=_example("predict detector new-flows.csv"))
+def predict(
+    release: Annotated[Path, Argument(metavar="RELEASE", help="The folder that `release` wrote.")],
+    files: Files,
+    out: Out = Path("reports/predict"),
+    arff: Annotated[
+        bool, Option("--arff", help="Also write the rows as the model takes them, for stock Weka.")
+    ] = False,
+    memory: Memory = None,
+    cache: CacheDir = None,
+) -> None:
+    """Classify raw flows with a release."""
+    from harness.commands.predict import predict
+    from harness.experiment.resources import Resources
+
+    predict(release, files, out, arff, Resources(cache, memory=memory))
+
+
+@app.command(epilog=_example("audit detector --hosts hosts.txt", "audit tree.txt --scheme truncate:8"))
+def audit(
+    target: Annotated[Path, Argument(metavar="RELEASE_OR_TREE_TEXT", help="A release, or a file with J48's output.")],
+    hosts: Annotated[Path | None, Option(metavar="FILE", help="Your hosts, to count those behind each prefix.")] = None,
+    scheme: Annotated[
+        str | None, Option(metavar="truncate:BITS", help="How the tree's addresses were truncated.")
+    ] = None,
+    exempt: Exempt = None,
+) -> None:
+    """List what a tree says about addresses. Status 1 if it singles out a host."""
+    from harness.schemes.catalogue import parse_scheme
+
+    chosen = parse_scheme(scheme) if scheme else None
+    from harness.commands.audit import audit
+
+    raise typer.Exit(audit(target, hosts, chosen, exempt))
+
+
+@app.command(epilog=_example("report reports/paper"))
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The output of `reproduce` or `study`.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where to write; by default, in place.")] = None,
+) -> None:
+    """Redraw a finished run, without its data and without Java."""
+    from harness.commands.report import redraw
+
+    redraw(folder, out or folder)
+
+
+def _spread_test_files(arguments: list[str]) -> list[str]:
+    """`--test a b` as `--test a --test b`. The parser alone would take `b` for a training file."""
+    spread: list[str] = []
+    rest = list(arguments)
+    while rest:
+        spread.append(argument := rest.pop(0))
+        if argument == "--test" and rest:
+            spread.append(rest.pop(0))
+        if argument.partition("=")[0] == "--test":
+            for _ in list(takewhile(lambda word: not word.startswith("-"), rest)):
+                spread += ["--test", rest.pop(0)]
+    return spread
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the clean-up runs
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here multiplies matrices
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(_spread_test_files(sys.argv[1:]), prog_name="iptrunc")
+    except (InputError, WorkerError) as error:
+        print(f"iptrunc: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        print(f"iptrunc: {error}. Check the path, its permissions and the free disk.", file=sys.stderr)
+        sys.exit(2)
