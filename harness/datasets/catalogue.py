@@ -34,7 +34,7 @@ def _all(kind: str, names: str) -> dict[str, str]:
 
 def _blank_is_normal(label: Column) -> Column:
     """Keeps the order of first appearance, which `assemble` takes from the rows."""
-    return Column(label.data + np.int16(1), ("normal", *label.names)).map(str)
+    return Column(label.data + 1, ("normal", *label.names)).map(str)
 
 
 def _gure_layout(settings: Settings) -> Layout:

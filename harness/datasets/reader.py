@@ -95,7 +95,7 @@ def read_dataset(recipe: Recipe, settings: Settings, paths: Sequence[Path], fold
     if not kept.all():
         notes.append(f"Rows that the recipe leaves out: {(~kept).sum():,}")
         for name in columns:
-            columns[name] = columns[name].take(kept)
+            columns[name] = columns[name].take(kept).tidy()
     for empty in np.flatnonzero(np.bincount(week[kept], minlength=recipe.weeks + 1)[1:] == 0):
         raise InputError(f"{folder}: week {empty + 1} has no rows. Is a file cut off? {recipe.how_to_get}")
     classes = columns.pop(label)

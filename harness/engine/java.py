@@ -20,8 +20,8 @@ _MIB = 2**20
 _SERIAL_FILTER = (
     "weka.classifiers.trees.J48;weka.classifiers.AbstractClassifier;weka.classifiers.trees.j48.*;weka.core.Instances;"
     "weka.core.Attribute;weka.core.NominalAttributeInfo;java.util.ArrayList;"
-    "java.util.Hashtable;java.util.Map$Entry;java.lang.Object;java.lang.String;java.lang.Integer;java.lang.Number;"
-    "maxarray=50000000;!*"
+    "java.util.HashMap;java.util.Hashtable;java.util.Map$Entry;java.lang.Object;java.lang.String;java.lang.Integer;"
+    "java.lang.Number;maxarray=50000000;!*"
 )
 
 

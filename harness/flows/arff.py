@@ -7,7 +7,7 @@ from itertools import chain
 from harness.errors import InputError
 from harness.flows.cells import Batch, check_width
 from harness.flows.delimited import Dialect, column_names, parse_block
-from harness.flows.sources import Block
+from harness.flows.sources import Block, side_by_side
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,%{{}}]+")
@@ -44,9 +44,12 @@ def read_arff(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
     }
     times = frozenset(name for name, kind in types.items() if kind[0].lower() == "date")
     first = Block(header.count("\n", 0, data.end()) + 1, header[data.end() :])
-    for block in chain([first], rest):
+
+    def parse(block: Block) -> Batch:
         cells = parse_block(file, _as_csv(file, block), names, Dialect(missing="?"))
-        yield Batch(file, cells, declared=declared, times=times)
+        return Batch(file, cells, declared=declared, times=times)
+
+    return side_by_side(parse, chain([first], rest))
 
 
 def _as_csv(file: str, block: Block) -> Block:

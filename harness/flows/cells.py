@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from harness.errors import InputError
 from harness.flows import limits
 from harness.flows.addresses import parse_address, parse_integer_address
-from harness.flows.table import Array, Column, concatenate
+from harness.flows.table import Array, Column, code_type, concatenate
 
 MISSING = frozenset(
     ["", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "(empty)", "\\n"]
@@ -79,10 +79,10 @@ def to_numbers(batch: Batch, name: str) -> tuple[Column, Array]:
     """The column as numbers, and the rows whose cell is no number. Those are missing."""
     cells, odd = batch.cells[name], np.empty(0, np.intp)
     try:
-        if batch.decimal == ",":
-            raise pa.ArrowInvalid
-        cells[:200].cast(pa.float64(), safe=False)  # failing on the whole column is slow
-        numbers = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        # Points are swapped away too: beside decimal commas they group thousands, which takes the careful way.
+        plain = pc.replace_substring(pc.replace_substring(cells, ".", "'"), ",", ".") if batch.decimal == "," else cells
+        plain[:200].cast(pa.float64(), safe=False)  # failing on the whole column is slow
+        numbers = plain.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         codes, spellings = _distinct(cells)
         spellings = pc.utf8_trim_whitespace(spellings)
@@ -97,23 +97,30 @@ def to_numbers(batch: Batch, name: str) -> tuple[Column, Array]:
         numbers = values[codes]
         if None in parsed:
             odd = np.flatnonzero(np.isin(codes, others[[number is None for number in parsed]]))
+    if not (finite := np.isfinite(numbers)).all():
+        numbers = np.where(finite, numbers, np.nan)
     with np.errstate(over="ignore"):
-        numbers = np.where(np.isinf(numbers), np.nan, numbers)
         narrow = numbers.astype(np.float32)
     # Half the memory, where not one bit is lost.
-    return Column(narrow if ((narrow == numbers) | np.isnan(numbers)).all() else numbers), odd
+    return Column(narrow if ((narrow == numbers) == finite).all() else numbers), odd
 
 
-def _respell(column: Column, already_right: str, respell: Any) -> Column:
-    """Like `Column.map`, but leaves the values that match `already_right` to Arrow, which is quicker."""
-    right = pc.match_substring_regex(pa.array(column.names, pa.string()), already_right)
-    wrong = np.flatnonzero(~right.to_numpy(zero_copy_only=False))
-    if not len(wrong):
-        return column
+def _unlike(names: Sequence[str], pattern: str) -> list[int]:
+    """The positions of the names that do not match. Arrow leaves Python only the few that need it."""
+    matches = pc.match_substring_regex(pa.array(names, pa.string()), pattern)
+    return list(np.flatnonzero(~matches.to_numpy(zero_copy_only=False)))
+
+
+def _respell(column: Column, codes: list[int], respell: Callable[[str], str | None]) -> Column:
     names: list[str | None] = list(column.names)
-    for code in wrong.tolist():
-        names[code] = respell(names[code])
-    return column.recode(names)
+    for code in codes:
+        names[code] = respell(column.names[code])
+    return column.recode(names) if codes else column
+
+
+def other_than_addresses(column: Column) -> list[int]:
+    """The codes of an address column's values that are no IP address."""
+    return [code for code in _unlike(column.names, _CANONICAL_IPV4) if not parse_address(column.names[code])]
 
 
 def joined(batches: Sequence[Batch], name: str) -> Any:
@@ -123,10 +130,11 @@ def joined(batches: Sequence[Batch], name: str) -> Any:
 def to_names(batches: Sequence[Batch], name: str) -> Column:
     """The column as trimmed text. An empty cell is missing."""
     encoded = joined(batches, name).dictionary_encode().combine_chunks()
-    column = Column(encoded.indices.fill_null(-1).to_numpy(), tuple(encoded.dictionary.to_pylist()))
+    names = tuple(encoded.dictionary.to_numpy(zero_copy_only=False))
+    column = Column(encoded.indices.fill_null(-1).to_numpy().astype(code_type(names)), names)
     if declared := batches[0].declared.get(name):
         column = concatenate([Column(np.empty(0, np.int8), declared, declared=True), column])
-    return _respell(column, _CLEAN, lambda text: clean(text) or None)
+    return _respell(column, _unlike(column.names, _CLEAN), lambda text: clean(text) or None)
 
 
 def to_addresses(names: Column) -> Column:
@@ -136,7 +144,7 @@ def to_addresses(names: Column) -> Column:
         address = parse_address(text) or parse_integer_address(text)
         return str(address) if address else None if text.lower() in MISSING else text
 
-    return _respell(names, _CANONICAL_IPV4, respell)
+    return _respell(names, _unlike(names.names, _CANONICAL_IPV4), respell)
 
 
 def class_key(label: str) -> str:

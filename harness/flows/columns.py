@@ -1,7 +1,8 @@
 """Deciding what each column is, and which must be left out."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from harness.flows.table import Column, concatenate
 CARRIES_ADDRESSES = "it carries addresses, which would undo the anonymisation"
 EMPTY = "it is empty"
 _SECOND_LABEL = re.compile(r"label|class|attack|category|^type$", re.IGNORECASE)
-_SAMPLE = 500
+_NUMBERS = re.compile(r"(?:\d++(?:\.\d++)?+(?: |$))*+")
+_SAMPLE = 200
 _NUMERIC_SHARE = 0.8
 _ADDRESS_SHARE = 0.1
 _UNIQUE_SHARE = 0.9
@@ -49,19 +51,26 @@ def examine(batches: Sequence[Batch], name: str) -> Finding:
 
 def _sample(batches: Sequence[Batch], name: str) -> list[str]:
     """Cells from all over the column, without the missing ones."""
-    step = sum(len(batch) - batch.cells[name].null_count for batch in batches) // _SAMPLE + 1
-    picked = (batch.cells[name].drop_null()[::step].cast("string").to_pylist() for batch in batches)
-    return [cell.strip() for cells in picked for cell in cells if cell.strip().lower() not in MISSING]
+    cells = [batch.cells[name].drop_null() for batch in batches]
+    step, start, picked = sum(map(len, cells)) // _SAMPLE + 1, 0, []
+    for part in cells:
+        picked += part.take(np.arange(-start % step, len(part), step)).cast("string").to_pylist()
+        start += len(part)
+    return [cell for cell in map(str.strip, picked) if cell.lower() not in MISSING]
 
 
 def _by_content(batches: Sequence[Batch], name: str) -> Finding:
     sample = _sample(batches, name)
+    all_numbers = bool(_NUMBERS.fullmatch(" ".join(sample)))
+    others = Counter(() if all_numbers else sample)
 
     def share(test: Callable[[str], object]) -> float:
-        return sum(bool(test(cell)) for cell in sample) / max(len(sample), 1)
+        """Of the sample, the part that passes a test which no plain number passes."""
+        return sum(count for cell, count in others.items() if test(cell)) / max(len(sample), 1)
 
     address_name = named_like_address(name)
-    if share(parse_prefix) >= _ADDRESS_SHARE or (address_name and share(_is_integer_address) >= _ADDRESS_SHARE):
+    integers = address_name and sum(map(_is_integer_address, sample)) > _ADDRESS_SHARE * len(sample)
+    if integers or share(parse_prefix) >= _ADDRESS_SHARE:
         return Finding("address")
     if any(name in batch.times for batch in batches) or share(times.DATE_OR_TIME.fullmatch) > 0.5:
         return Finding("time", "it is a date or a time")
@@ -69,7 +78,7 @@ def _by_content(batches: Sequence[Batch], name: str) -> Finding:
     if name not in batches[0].declared and (len(sample) < 100 or share(lambda cell: parse_number(cell) is None) < 0.8):
         parts = [to_numbers(batch, name) for batch in batches]
         column = concatenate([numbers for numbers, _ in parts])
-        numbers, odd = int((~np.isnan(column.data)).sum()), sum(len(rows) for _, rows in parts)
+        numbers, odd = len(column.data) - np.count_nonzero(np.isnan(column.data)), sum(len(rows) for _, rows in parts)
         if numbers and numbers >= _NUMERIC_SHARE * (numbers + odd):
             note = f"'{name}' is numeric; cells that are no number and count as missing: {odd:,}" if odd else ""
             return Finding("numeric", "", note, column)
@@ -99,12 +108,12 @@ def _is_integer_address(cell: str) -> bool:
     return bool(address and address.number >= 2**24)  # below that lies only the unused 0.0.0.0/8
 
 
-def repeats_addresses(numbers: Column, addresses: Sequence[Column]) -> bool:
-    """Whether a numeric column, whatever its name, is an address column written as integers."""
-    rows = slice(None, None, len(numbers.data) // _SAMPLE + 1)
+def addresses_as_numbers(numeric: Mapping[str, Column], addresses: Iterable[Column]) -> set[str]:
+    """The numeric columns that, whatever their names, repeat an address column as integers."""
+    found = set()
     for column in addresses:
+        rows = slice(None, None, len(column.data) // 50 + 1)
         hosts = [parse_address(column.names[code]) if code >= 0 else None for code in column.data[rows].tolist()]
-        pairs = zip(hosts, numbers.data[rows].tolist(), strict=True)
-        if sum(bool(host and host.number >= 2**24 and host.number == n % 2**32) for host, n in pairs) > len(hosts) / 4:
-            return True
-    return False
+        integers = np.array([host.number if host and 2**24 <= host.number < 2**32 else np.nan for host in hosts])
+        found |= {name for name, c in numeric.items() if (c.data[rows].astype(float) % 2**32 == integers).mean() > 0.25}
+    return found

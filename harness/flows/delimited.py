@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -16,16 +17,16 @@ import pyarrow.csv
 from harness.errors import InputError
 from harness.flows.addresses import parse_address
 from harness.flows.cells import Batch, check_width, clean, parse_number
-from harness.flows.sources import Block
+from harness.flows.sources import Block, side_by_side
 from harness.flows.table import unique_names
 
-_HEAD_LINES = 200
+_HEAD_LINES = 100
 _BLANK = r"""[ \t,;|"\x1a\xa0]*"""
 _NFDUMP_SUMMARY = (
     rf'"?Summary{_BLANK}\n+"?flows\W+bytes.*\n+.*|Summary: total flows.*|Time window: .*'
     r"|Total (?:flows|records) processed: .*|Sys: .*flows/second.*|No matching flows"
 )
-_SURE_DECIMAL = r"\s*[+-]?(?:\d+{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+)(?:[eE][+-]?\d+| ?[KMG])?\s*"
+_SURE_DECIMAL = r"(?m)^ *[+-]?(?:\d+{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+)(?:[eE][+-]?\d+| ?[KMG])? *$"
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,15 @@ def parse_block(file: str, block: Block, names: Sequence[str], dialect: Dialect)
         return "error"
 
     bad_rows: list[Any] = []
+    quoted = bool(dialect.quote) and dialect.quote in block.text  # parsing is quicker without quotes
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(f"\n{block.text}".encode()),
+            pa.py_buffer(block.text.encode() or b"\n"),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**27),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.delimiter,
-                quote_char=dialect.quote or False,
-                newlines_in_values=True,
+                quote_char=quoted and dialect.quote,
+                newlines_in_values=quoted,
                 invalid_row_handler=ragged,
             ),
             pyarrow.csv.ConvertOptions(
@@ -75,14 +77,18 @@ def parse_block(file: str, block: Block, names: Sequence[str], dialect: Dialect)
             f"{file}, line {line}: the row has {row.actual_columns} columns, but {len(names)} are expected. "
             "Mend or remove it; if it is the last line, the file may be cut off."
         ) from None
-    cells = {name: table[name].combine_chunks() for name in names}
-    if dialect.quote and dialect.quote in block.text:
+    cells = {name: _whole(table[name]) for name in names}
+    if quoted:
         # An unclosed quote in the last column swallows the rows after it without making any row ragged.
         swallowed = rf"\n([^\n]*{re.escape(dialect.delimiter)}){{{min(len(names) - 1, 50)}}}"
         for cell in cells[names[-1]].filter(pc.match_substring_regex(cells[names[-1]], swallowed))[:1].to_pylist():
             line = block.line_at(block.text.find(dialect.quote + "\n".join(cell.split("\n")[:2])))
             raise InputError(f"{file}, line {line}: a quote is never closed. Close or remove it.")
     return cells
+
+
+def _whole(chunks: Any) -> Any:
+    return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()  # combining copies
 
 
 def blank_out(block: Block, noise: str) -> Block:
@@ -94,8 +100,8 @@ def blank_out(block: Block, noise: str) -> Block:
 def read_delimited(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
     """Finds the separator and the header, and passes over everything that is not a row."""
     noise = f"{_BLANK}|{_NFDUMP_SUMMARY}"
-    lines = blank_out(head, noise).text.split("\n")
-    numbered = [(number, line) for number, line in enumerate(lines[: 5 * _HEAD_LINES]) if line][:_HEAD_LINES]
+    lines = blank_out(Block(1, "\n".join(head.text.split("\n", 500)[:500]) + "\n"), noise).text.split("\n")
+    numbered = [(number, line) for number, line in enumerate(lines) if line][:_HEAD_LINES]
     if not numbered:
         raise InputError(f"{file} is empty. Give a flow log with a header and rows.")
     dialect = _sniff([line for _, line in numbered])
@@ -107,13 +113,28 @@ def read_delimited(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Ba
     # Files that were joined repeat their titles and their header.
     titles = "".join(f"|\ufeff?{re.escape(line)}" for _, line in numbered[:header])
     start = numbered[header][0] + 1
-    for block in chain([Block(head.line + start, "\n".join(lines[start:]))], rest):
-        block = _without_headers(file, blank_out(block, noise + titles), names, dialect)
+    # A column of numbers or addresses, not the first, where a title may stand.
+    witnesses = [name for name, cell in zip(names[1:], rows[-1][1:], strict=False) if cell[:1].isdigit()]
+
+    def parse(block: Block) -> Batch:
         if dialect.delimiter == " ":
             block = Block(block.line, re.sub(r"(?m)^ +| +$| +(?= )", "", block.text))
-        elif f"{dialect.delimiter} {dialect.quote}" in block.text:
+        elif dialect.quote in block.text and f"{dialect.delimiter} {dialect.quote}" in block.text:
             block = Block(block.line, _unpad_quotes(block.text, dialect))
-        yield Batch(file, parse_block(file, block, names, dialect), decimal)
+        # Looking for noise costs as much as parsing, and there is none if a digit starts a column in every row.
+        with suppress(InputError):
+            cells = parse_block(file, block, names, dialect) if witnesses else {}
+            if any(_starts_with_digits(cells[name]) for name in witnesses):
+                return Batch(file, cells, decimal)
+        block = _without_headers(file, blank_out(block, noise + titles), names, dialect)
+        return Batch(file, parse_block(file, block, names, dialect), decimal)
+
+    return side_by_side(parse, chain([Block(head.line + start, "".join(head.text.split("\n", start)[start:]))], rest))
+
+
+def _starts_with_digits(cells: Any) -> bool:
+    bounds = pc.min_max(cells, skip_nulls=False).as_py()
+    return bool(bounds["min"] and bounds["min"][0].isdigit() and bounds["max"][0] <= "9")
 
 
 def _sniff(lines: list[str]) -> Dialect:
@@ -157,10 +178,8 @@ def _find_header(file: str, rows: list[list[str]]) -> int:
 
 
 def _decimal_mark(rows: list[list[str]], delimiter: str) -> str:
-    commas, points = (
-        sum(bool(sure.fullmatch(cell)) for row in rows for cell in row)
-        for sure in (re.compile(_SURE_DECIMAL.format(mark)) for mark in (",", r"\."))
-    )
+    cells = "\n".join(cell for row in rows for cell in row)
+    commas, points = (len(re.findall(_SURE_DECIMAL.format(mark), cells)) for mark in (",", r"\."))
     if commas or points:
         return "," if commas > points else "."
     return {",": ".", ";": ","}.get(delimiter, "?")
@@ -211,5 +230,6 @@ def read_zeek(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
 
 def read_headerless(file: str, blocks: Iterator[Block], names: Sequence[str], delimiter: str) -> Iterator[Batch]:
     """Files whose columns are known, as the datasets' publishers ship them."""
-    for block in blocks:
-        yield Batch(file, parse_block(file, blank_out(block, _BLANK), names, Dialect(delimiter)))
+    return side_by_side(
+        lambda block: Batch(file, parse_block(file, blank_out(block, _BLANK), names, Dialect(delimiter))), blocks
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from harness.errors import InputError
 from harness.flows.arff import read_arff
 from harness.flows.cells import Batch, check_width
 from harness.flows.delimited import column_names, read_delimited, read_zeek
-from harness.flows.sources import Block, Stream, blocks, check_size, reading, survey, unpack
+from harness.flows.sources import Block, Stream, blocks, check_size, reading, side_by_side, survey, unpack
 
 # Zeek's JSON leaves unset fields out, and Weka breaks ties by column order, so both come from this list.
 _CONN_LOG = [
@@ -46,7 +47,9 @@ def _read(file: str, stream: Stream, encoding: str) -> Iterator[Batch]:
     if re.search(r"(?m)^#(?:separator|fields)\s", head.text[:4096]):
         return read_zeek(file, head, rest)
     if re.match(r"\s*\{", head.text):
-        return (_read_json(file, block) for block in chain([head], rest) if block.text.strip())
+        return side_by_side(
+            partial(_read_json, file), (block for block in chain([head], rest) if not block.text.isspace())
+        )
     return read_delimited(file, head, rest)
 
 

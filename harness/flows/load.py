@@ -12,9 +12,8 @@ import pyarrow as pa
 
 from harness.errors import InputError, suggest
 from harness.flows import limits, times
-from harness.flows.addresses import parse_address
-from harness.flows.cells import Batch, to_classes, to_names
-from harness.flows.columns import CARRIES_ADDRESSES, Finding, examine, repeats_addresses, typed
+from harness.flows.cells import Batch, other_than_addresses, to_classes, to_names
+from harness.flows.columns import CARRIES_ADDRESSES, Finding, addresses_as_numbers, examine, typed
 from harness.flows.formats import read_batches
 from harness.flows.table import Array, Column, Description, Flows, assemble
 
@@ -79,10 +78,10 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
     hosts = {name: column for name, column in columns.items() if findings[name].kind == "address"}
     if not hosts:
         raise InputError(f"{first.file}: no column holds IP addresses. Name the address columns with --address.")
-    for name in [name for name in columns if findings[name].kind == "numeric" and name not in keep]:
-        if repeats_addresses(columns[name], list(hosts.values())):
-            left_out[name] = CARRIES_ADDRESSES
-            del columns[name]
+    numeric = {name: columns[name] for name in columns if findings[name].kind == "numeric" and name not in keep}
+    for name in addresses_as_numbers(numeric, hosts.values()):
+        left_out[name] = CARRIES_ADDRESSES
+        del columns[name]
 
     if choices.by_time:
         clock, _, unit = choices.by_time.rpartition(":")
@@ -93,7 +92,7 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
     notes = [findings[name].note for name in columns if findings[name].note]
     if not labelled.all():
         notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
-        columns = {name: column.take(labelled) for name, column in columns.items()}
+        columns = {name: column.take(labelled).tidy() for name, column in columns.items()}
     notes += other_cells({name: columns[name] for name in hosts})
     about = Description(0, label[0], {}, {name: findings[name].kind for name in columns}, [], left_out, notes)
     return assemble(columns, classes.take(labelled), period, about)
@@ -102,8 +101,8 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
 def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Iterable[str]:
     """A note on each address column that holds something else too."""
     for name, column in hosts.items():
-        others = [code for code, host in enumerate(column.names) if not parse_address(host) and host not in public]
-        if cells := column.counts()[others].sum():
+        others = [code for code in other_than_addresses(column) if column.names[code] not in public]
+        if cells := others and column.counts()[others].sum():
             yield f"Cells of '{name}' that are no IP address, and become one value when anonymised: {cells:,}"
 
 
@@ -133,7 +132,7 @@ def _read(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> tupl
         )
         for batch in batches
     ]
-    return complete, np.repeat(parts, [len(batch) for batch in batches])
+    return complete, np.repeat(np.array(parts, np.int32), [len(batch) for batch in batches])
 
 
 def _check_classes(file: str, label: str, classes: Column, pattern: str | None) -> None:
@@ -152,7 +151,7 @@ def _check_periods(file: str, period: Array, choices: Choices, batches: Sequence
     if period.max() > limits.PERIODS:
         raise InputError(f"{file}: {period.max():,} periods are past the limit of {limits.PERIODS}. Use longer ones.")
     if not choices.by_time:
-        for empty in np.setdiff1d(np.arange(1, part.max() + 1), period):
+        for empty in np.flatnonzero(np.bincount(period, minlength=part[-1] + 1)[1:] == 0) + 1:
             place = times.locate(batches, int((part == empty).argmax())).rpartition(",")[0]
             raise InputError(f"{place} has no labelled row. Leave it out, or check --label.")
     if period.max() == 1 and (choices.by_time or choices.by_file):

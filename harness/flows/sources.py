@@ -5,19 +5,23 @@ import io
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
 import charset_normalizer
+import numpy as np
 import pyarrow as pa
 
 from harness.errors import InputError
 from harness.flows import limits
 
 Stream = io.BufferedReader
-_BLOCK = 4 * 2**20
+T = TypeVar("T")
+_BLOCK, _TAIL = 2 * 2**20, 4096
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, RuntimeError, pa.ArrowException)
 
@@ -132,14 +136,30 @@ def _encoding(name: str, sample: bytes) -> str:
 def blocks(stream: IO[bytes], encoding: str = "utf_8_sig") -> Iterator[Block]:
     """The text in pieces of a few megabytes that end where a row ends, with plain line feeds."""
     text, line = io.TextIOWrapper(stream, encoding), 1
-    while piece := text.read(_BLOCK) + text.readline(limits.LINE_BYTES):
-        if '"' in piece and piece.count('"') % 2:  # a quoted cell may go on in the next line
+    ahead = text.read(_TAIL)
+    while ahead:
+        parts = [ahead, text.read(_BLOCK), text.readline(limits.LINE_BYTES)]
+        if sum(part.count('"') for part in parts if '"' in part) % 2:  # a quoted cell may go on in the next line
             for _ in range(100):
-                piece += (more := text.readline(limits.LINE_BYTES))
-                if more.count('"') % 2:
+                parts.append(text.readline(limits.LINE_BYTES))
+                if parts[-1].count('"') % 2:
                     break
+        if len(ahead := text.read(_TAIL)) < _TAIL:  # a closing summary must not be cut in two
+            parts, ahead = [*parts, ahead], ""
+        piece = "".join(parts)
         yield Block(line, piece if piece.endswith("\n") else piece + "\n")
-        line += piece.count("\n")
+        line += int(np.count_nonzero(np.frombuffer(piece.encode(), np.uint8) == ord("\n")))  # `count` is slower
+
+
+def side_by_side(work: Callable[[Block], T], pieces: Iterable[Block]) -> Iterator[T]:
+    """Like `map`, on threads, and only a few blocks ahead, so that memory stays flat."""
+    with ThreadPoolExecutor(ahead := min(pa.cpu_count(), 4)) as threads:
+        running: deque[Future[T]] = deque()
+        for block in pieces:
+            running.append(threads.submit(work, block))
+            if len(running) > ahead:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
 
 
 def read_text(path: Path) -> str:

@@ -20,6 +20,10 @@ def factorize(keys: Array) -> tuple[Array, Array]:
     return encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
 
 
+def code_type(values: Sequence[str]) -> np.dtype[Any]:
+    return np.min_scalar_type(-len(values) - 2)
+
+
 def unique_names(names: Iterable[str]) -> list[str]:
     """Numbers the repeats: `a, a` becomes `a, a.1`."""
     unique: dict[str, str] = {}
@@ -52,7 +56,7 @@ class Column:
         """Gives value i the name `renamed[i]`. Equal names merge; None, or a name outside `values`, is missing."""
         order = tuple(dict.fromkeys(name for name in renamed if name is not None) if values is None else values)
         codes: dict[str | None, int] = {name: code for code, name in enumerate(order)}
-        lookup = np.array([*(codes.get(name, -1) for name in renamed), -1], np.min_scalar_type(-len(order) - 1))
+        lookup = np.array([*(codes.get(name, -1) for name in renamed), -1], code_type(order))
         return Column(lookup[self.data], order, self.declared)
 
     def map(self, rename: Callable[[str], str | None]) -> "Column":
@@ -65,11 +69,11 @@ class Column:
         return [names[code] for code in (np.sort(codes) if self.declared else codes).tolist() if code >= 0]
 
     def tidy(self) -> "Column":
-        """Forgets the values of rows that were left out, unless a header declared them."""
+        """Only the values that occur, in order of first appearance, unless a header declared them."""
         return self if self.values is None or self.declared else self.recode(self.values, self.used())
 
     def counts(self) -> Array:
-        return np.bincount(self.data[self.data >= 0], minlength=len(self.names))
+        return np.bincount(np.add(self.data, 1, dtype=np.intp), minlength=len(self.names) + 1)[1:]
 
 
 def concatenate(parts: Sequence[Column]) -> Column:
@@ -77,7 +81,7 @@ def concatenate(parts: Sequence[Column]) -> Column:
         return Column(np.concatenate([part.data for part in parts]))
     values = tuple(dict.fromkeys(name for part in parts for name in part.names))
     codes = {name: code for code, name in enumerate(values)}
-    kind = np.min_scalar_type(-len(values) - 1)
+    kind = code_type(values)
     pieces = [np.array([*map(codes.__getitem__, part.names), -1], kind)[part.data] for part in parts]
     return Column(np.concatenate(pieces), values, parts[0].declared)
 
@@ -134,5 +138,4 @@ def assemble(
     label = label.tidy()
     classes = dict(zip(label.names, label.counts().tolist(), strict=True))
     about = replace(about, rows=len(period), classes=classes, periods=np.bincount(period)[1:].tolist())
-    tidied = {name: column.tidy() for name, column in columns.items()}
-    return Flows({**tidied, about.label: label}, period.astype(np.int16), about, frozenset(public))
+    return Flows({**columns, about.label: label}, period.astype(np.int16), about, frozenset(public))

@@ -1,0 +1,1 @@
+"""The harness beside stock Weka and pandas. Run `make bench`, or `python -m benchmarks --help`."""
