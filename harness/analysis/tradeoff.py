@@ -102,7 +102,7 @@ class Series:
         group = self.summary[best]["smallest_group"]
         hiding = "every host is exempt" if math.isnan(group) else f"every value stands for {group:,.0f} or more hosts"
         hiding = "the detector needs no addresses at all" if best == "drop" else hiding
-        return f"Use {best}: {hiding}, and {self._cost(best)}."
+        return f"Use {best}: {hiding}; {self._cost(best)}."
 
     def _cost(self, scheme: str) -> str:
         accuracy, recall = (f"{-loss:+z.2f}" for loss in self.losses(scheme))
@@ -122,10 +122,10 @@ class Series:
 
         def claim(holds: "pd.Series[bool]", evidence: str) -> Claim:
             finding = "holds" if holds.all() else "partly" if holds.any() else "fails"
-            return Claim(finding, f"in {holds.sum()} of {len(holds)} cells; {evidence}")
+            return Claim(finding, f"true in {holds.sum()} of {len(holds)} cells; {evidence}")
 
         return [
-            claim(size < 0, f"nodes change by {size.min():+z.1f} % to {size.max():+z.1f} %"),
+            claim(size < 0, f"nodes change by {size.min():+z.1f}% to {size.max():+z.1f}%"),
             claim(
                 change >= -_PAPERS_WORST_LOSS, f"accuracy moves by {change.min():+z.2f} to {change.max():+z.2f} points"
             ),

@@ -67,4 +67,4 @@ class Recipe:
 
     @property
     def how_to_get(self) -> str:
-        return f"Run `iptrunc fetch {self.name}` ({self.download.size})." if self.download else self.manual_steps
+        return f"To get it ({self.download.size}): iptrunc fetch {self.name}" if self.download else self.manual_steps

@@ -4,11 +4,14 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import zipfile
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import platformdirs
 
@@ -45,9 +48,14 @@ def java_home() -> Path:
 def fetch_java(mirror: str | None = None) -> Path:
     import cjdk  # slow to import
 
+    if not sys.stderr.isatty():
+        os.environ["CJDK_HIDE_PROGRESS_BARS"] = "1"
+
     try:
-        index = {"index_url": f"{mirror.rstrip('/')}/index.json", "_allow_insecure_for_testing": True} if mirror else {}
-        return Path(cjdk.java_home(jdk=_FETCHED, cache_dir=_fetched_folder(), **index))  # type: ignore[arg-type]
+        index: dict[str, Any] = {"index_url": f"{mirror.rstrip('/')}/index.json"} if mirror else {}
+        if mirror and urlsplit(mirror).hostname == "127.0.0.1":  # anywhere else, a program must come over HTTPS
+            index["_allow_insecure_for_testing"] = True
+        return Path(cjdk.java_home(jdk=_FETCHED, cache_dir=_fetched_folder(), **index))
     except (cjdk.CjdkError, OSError) as error:
         raise InputError(f"Java could not be fetched: {error}. Install Java 11 or later and set JAVA_HOME.") from None
 
@@ -134,4 +142,4 @@ def stock_command(arguments: list[str]) -> list[str]:
         java = "java" if shutil.which("java") else str(java_home() / "bin" / "java")
     except InputError:  # the files may be meant for another machine
         java = "java"
-    return [java, "-Dfile.encoding=UTF-8", "-cp", str(weka_jar()), *arguments]
+    return [java, "-Dfile.encoding=UTF-8", "-cp", str(weka_jar().with_name("*")), *arguments]

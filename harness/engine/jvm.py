@@ -29,7 +29,7 @@ _CELLS_AT_ONCE = 2**23
 _EXACT_THRESHOLD = re.compile(r"^.{1,20} \(\(\(Double\) i\[\d+\]\)\.doubleValue\(\) <= (\S+)\) \{$", re.MULTILINE)
 
 
-def _start() -> None:
+def start() -> None:
     if not jvm.started:
         jvm.start(logging_level=logging.ERROR)
 
@@ -46,7 +46,7 @@ def _instances(columns: Columns, rows: Array) -> Any:
 
 def fold_rows(label: Column, folds: int, fold: int) -> tuple[Array, Array]:
     """The training rows, in Weka's order, and the test rows of one fold of Weka's cross-validation with seed 1."""
-    _start()
+    start()
     rows = np.arange(len(label.data))
     classes = Column(label.data, tuple(map(str, range(len(label.names)))))
     data, random = _instances({"row": Column(rows), "class": classes}, rows), Random(1)
@@ -81,7 +81,7 @@ class Model:
 
     @staticmethod
     def train(learner: Learner, columns: Columns, rows: Array) -> "Model":
-        _start()
+        start()
         try:
             classifier = Classifier(learner.classname, options=list(learner.options))
         except Exception as error:
@@ -95,7 +95,7 @@ class Model:
     @staticmethod
     def load(path: Path, columns: Columns) -> "Model":
         """Raises ValueError unless the file is a J48 model for exactly these columns."""
-        _start()
+        start()
         try:
             stored, stored_header = serialization_read_all(str(path))
             classifier, header = Classifier(jobject=stored), Instances(stored_header)

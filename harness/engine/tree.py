@@ -79,6 +79,8 @@ def parse_tree(body: str, attributes: Collection[str] = (), classes: Collection[
                     path.append((path[-1][2][-1], [], []))
                 while not line.startswith(indent := _INDENT * (len(path) - 1)):
                     close()
+                if line.startswith(_INDENT, len(indent)):
+                    raise ValueError(f"'{line[:60]}' is indented below no test")
             path[-1][1].append(line[len(indent) :])
             path[-1][2].append(Node())
         while path:

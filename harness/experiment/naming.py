@@ -6,7 +6,6 @@ can be parsed whatever the names contain.
 
 import gzip
 import heapq
-import re
 from collections.abc import Mapping
 from itertools import count
 
@@ -79,10 +78,9 @@ def _excerpt(body: str, addresses: set[str]) -> str:
     first = min((at for name in addresses if (at := body.find(f"{name} = ")) >= 0), default=0)
     skipped = max(body.count("\n", 0, first) - 4, 0)
     lines = body.split("\n", skipped + _EXCERPT_LINES)
-    shown = [
-        re.sub(r"^(\|   ){9,}", lambda bars: f"|...{len(bars[0]) // 4} deep  ", line)
-        for line in lines[skipped:][:_EXCERPT_LINES]
-    ]
+    shown = lines[skipped:][:_EXCERPT_LINES]
+    above = min(line.count("|   ") for line in shown)  # the levels that all lines share would only take room
+    shown = [line[4 * above :] for line in shown]
     return "\n".join(["..."] * bool(skipped) + shown + ["..."] * (len(lines) > skipped + _EXCERPT_LINES))
 
 

@@ -25,8 +25,11 @@ class Pool(NamedTuple):
         return self.executor.submit(self.run, task, self.setup)
 
 
-def local_jobs(resources: Resources, needed: int) -> int:
-    allowed = int(resources.memory * GIB) // needed if resources.memory else free_memory() // (needed + BESIDE_HEAP)
+def _local_jobs(resources: Resources, needed: int) -> int:
+    """Plans on half of the free memory, because what a tree needs depends on a depth that nobody knows beforehand."""
+    allowed = (
+        int(resources.memory * GIB) // needed if resources.memory else free_memory() // 2 // (needed + BESIDE_HEAP)
+    )
     return resources.jobs or max(min(cores(), allowed), 1)
 
 
@@ -42,7 +45,7 @@ def local_setup(resources: Resources, scratch: Path, needed: int, jobs: int = 1,
 @contextmanager
 def local_pool(resources: Resources, scratch: Path, needed: int, most_jobs: int) -> Iterator[Pool]:
     """Each thread keeps one worker, and so one warm JVM, until that fails."""
-    jobs = min(local_jobs(resources, needed), most_jobs)
+    jobs = min(_local_jobs(resources, needed), most_jobs)
     own, workers, lock, closed = threading.local(), [], threading.Lock(), threading.Event()
 
     def run(task: Task, setup: Setup) -> list[Outcome]:

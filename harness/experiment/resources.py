@@ -1,11 +1,13 @@
 """How many JVMs this machine can hold, and how much memory and disk a run needs."""
 
+import ctypes
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
 
 from harness.errors import InputError
 from harness.flows.table import Flows
@@ -47,6 +49,13 @@ def free_memory(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     return free
 
 
+def give_back_memory() -> None:
+    """After reading, the allocators keep gigabytes that the JVMs can use."""
+    pa.default_memory_pool().release_unused()
+    with suppress(OSError, AttributeError, TypeError):  # only glibc has it
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def cores() -> int:
     import loky  # it knows the container's quota, but is slow to import
 
@@ -56,7 +65,7 @@ def cores() -> int:
 def heap_needed(flows: Flows, rows: int) -> int:
     """An estimate: the rows, J48's copies of them along the tree, and the leaves of splits on addresses."""
     values = sum(len(column.names) for column in flows.columns.values())
-    return GIB // 4 + rows * (8 * len(flows.columns) + 330) + 40 * values * (16 * len(flows.label.names) + 250)
+    return GIB // 4 + rows * (8 * len(flows.columns) + 560) + 40 * values * (16 * len(flows.label.names) + 250)
 
 
 def table_bytes(flows: Flows) -> int:

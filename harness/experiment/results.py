@@ -86,7 +86,7 @@ class Run:
 
 def read_results(content: bytes) -> pd.DataFrame:
     types: Any = dict.fromkeys(_TEXT, "str") | dict.fromkeys(_COUNTS, "Int64") | dict.fromkeys(_RATES, "float")
-    results: pd.DataFrame = pd.read_csv(io.BytesIO(content), dtype=types, float_precision="round_trip")
+    results: pd.DataFrame = pd.read_csv(io.BytesIO(content), dtype=types)
     if absent := [name for name in _COLUMNS if name not in results]:
         raise ValueError(f"results.csv has no column '{absent[0]}'")
     return results

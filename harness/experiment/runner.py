@@ -8,14 +8,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
-
 from harness.engine.java import Learner
 from harness.errors import InputError
 from harness.experiment.cache import Cache, key
 from harness.experiment.cells import Cell, Dataset, Outcome, splits
-from harness.experiment.pools import cluster_pool, local_jobs, local_pool
-from harness.experiment.resources import GIB, Resources, arff_bytes, check_disk, heap_needed, table_bytes
+from harness.experiment.pools import Pool, cluster_pool, local_pool
+from harness.experiment.resources import (
+    GIB,
+    Resources,
+    arff_bytes,
+    check_disk,
+    give_back_memory,
+    heap_needed,
+    table_bytes,
+)
 from harness.experiment.tasks import Task
 from harness.files import sha256
 from harness.flows.sources import require_file
@@ -86,7 +92,7 @@ class Runner:
             check_disk(self.scratch, table_bytes(flows))
             flows.save(folder)
             del flows
-            pa.default_memory_pool().release_unused()
+            give_back_memory()
         return folder
 
     def run(self, studies: Sequence[Study]) -> None:
@@ -134,21 +140,13 @@ class Runner:
     ) -> dict[tuple[int, int], str]:
         """Runs the wanted tasks, and stores each cell as soon as it is whole. Returns the causes of the failures."""
         heap, failed = max(job.heap for job in jobs), {}
-        if not alone:
-            disk = sum(job.disk for job in jobs for _ in job.tasks[:1]) if self.resources.scheduler else 0
-            disk = disk or jobs[0].disk * min(local_jobs(self.resources, heap), len(wanted))
-            check_disk(self.scratch, disk)
-            disk += sum(path.stat().st_size for path in self.scratch.glob("*/*.npy"))
         open_pool = cluster_pool if self.resources.scheduler else local_pool
         with (
             open_pool(self.resources, self.scratch, heap, 1 if alone else len(wanted)) as pool,
             progress("Training", sum(jobs[number].disk for number, _ in wanted)) as advance,
         ):
             if not alone:
-                self.say(
-                    f"Trainings: {len(wanted)}, {pool.jobs} at a time, each with up to {pool.setup.heap / GIB:.1f} GiB "
-                    f"of heap. Disk needed in the cache: {max(disk / GIB, 0.01):.2f} GiB."
-                )
+                self._announce(pool, len(wanted), jobs[0].disk)
             for batch in [[one] for one in wanted] if alone else [wanted]:
                 futures = {pool.submit(jobs[number].tasks[part]): (number, part) for number, part in batch}
                 for future in as_completed(futures):
@@ -163,6 +161,15 @@ class Runner:
                     if all((number, other) in parts for other in range(len(jobs[number].tasks))):
                         self._finish(jobs[number], [parts[number, other] for other in range(len(jobs[number].tasks))])
         return failed
+
+    def _announce(self, pool: Pool, trainings: int, largest_file: int) -> None:
+        """No worker has started yet."""
+        check_disk(self.scratch, disk := pool.jobs * largest_file)
+        disk += sum(path.stat().st_size for path in self.scratch.glob("*/*.npy"))
+        self.say(
+            f"Trainings: {trainings}, {pool.jobs} at a time, each with up to {pool.setup.heap / GIB:.2f} GiB of heap. "
+            f"Disk needed in the cache: {max(disk / GIB, 0.01):.2f} GiB."
+        )
 
     def _finish(self, job: Job, parts: list[list[Outcome]]) -> None:
         for position, cell in enumerate(job.cells):

@@ -40,7 +40,9 @@ class Worker:
         self._setup = setup
         self._folder = Path(tempfile.mkdtemp(prefix="worker-", dir=setup.scratch))
         environment = jvm_environment(self._folder, setup.heap, setup.expected_heap, setup.loads_models)
-        environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path[1:])
+        # The parent's own copy of the harness, but not whatever else lies in the user's folder.
+        first, *others = (str(Path(entry).absolute()) for entry in sys.path)
+        environment["PYTHONPATH"] = os.pathsep.join([first] * (Path(first) == Path(__file__).parents[2]) + others)
         with (self._folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-c", f"from {__name__} import serve; serve()"],

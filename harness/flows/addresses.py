@@ -16,7 +16,7 @@ MAC = r"(?:[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}|[0-9a-f]{4}(?:\.[0-9a-f]{4}){2})"
 # The IPv6 part asks for a digit, which `Scan::Address_Scan` lacks.
 IN_TEXT = re.compile(
     rf"(?:::ffff:)?(?<!\d){DOTTED}(?!\d)|(?<![0-9a-f])(?:(?=[a-f:]{{0,39}}\d){IPV6}|{MAC})(?![0-9a-f])"
-    rf"|(?<!\d)(?<!\d[-_]){DASHED}(?![-_]?\d)",
+    rf"|(?<!\d)(?<!\d\d[-_]){DASHED}(?![-_]?\d)",
     re.IGNORECASE | re.ASCII,
 )
 _DOTTED_END = re.compile(rf"(.*:)?({DOTTED})", re.ASCII)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -49,7 +50,7 @@ class Batch:
 
 
 def clean(text: str) -> str:
-    return _CONTROL.sub(" ", text).strip()
+    return unicodedata.normalize("NFC", _CONTROL.sub(" ", text).strip())
 
 
 def parse_number(text: str, decimal: str = ".") -> float | None:
@@ -145,6 +146,20 @@ def to_addresses(names: Column) -> Column:
         return str(address) if address else None if text.lower() in MISSING else text
 
     return _respell(names, _unlike(names.names, _CANONICAL_IPV4), respell)
+
+
+def one_case(name: str, column: Column, known: Sequence[str] = ()) -> Column:
+    """`TCP` and `tcp` are one value, spelled as in `known` or as first seen. In flags, such as Zeek's, case counts."""
+    if column.declared or re.search("history|flag|state", name, re.IGNORECASE):
+        return column
+    first = {value.casefold(): value for value in known}
+    exact = set(known)
+
+    def respell(value: str) -> str:
+        word = len(value) > 2 and (value.islower() or value.isupper() or value.istitle())
+        return first.setdefault(value.casefold(), value) if word and value not in exact else value
+
+    return column.map(respell)
 
 
 def class_key(label: str) -> str:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from harness.flows import times
 from harness.flows.addresses import IN_TEXT, named_like_address, parse_address, parse_integer_address, parse_prefix
-from harness.flows.cells import MISSING, Batch, joined, parse_number, to_addresses, to_names, to_numbers
+from harness.flows.cells import MISSING, Batch, joined, one_case, parse_number, to_addresses, to_names, to_numbers
 from harness.flows.table import Column, concatenate
 
 CARRIES_ADDRESSES = "it carries addresses, which would undo the anonymisation"
@@ -30,13 +30,13 @@ class Finding(NamedTuple):
     column: Column | None = None  # where typing it was part of finding out
 
 
-def typed(batches: Sequence[Batch], name: str, kind: str) -> Column:
+def typed(batches: Sequence[Batch], name: str, kind: str, known: Sequence[str] = ()) -> Column:
     if kind == "numeric":
         return concatenate([to_numbers(batch, name)[0] for batch in batches])
     if kind == "time":
         return Column(times.agreed(times.readings(batches, name), batches[0].file, name))
     names = to_names(batches, name)
-    return to_addresses(names) if kind == "address" else names
+    return to_addresses(names) if kind == "address" else one_case(name, names, known)
 
 
 def examine(batches: Sequence[Batch], name: str) -> Finding:
@@ -100,7 +100,7 @@ def _by_content(batches: Sequence[Batch], name: str) -> Finding:
         return Finding("nominal", CARRIES_ADDRESSES)
     if address_name:
         return Finding("nominal", "it is named like a host or an address, but holds no IP address")
-    return Finding("nominal", "" if column.names else EMPTY, note, column)
+    return Finding("nominal", "" if column.names else EMPTY, note, one_case(name, column))
 
 
 def _is_integer_address(cell: str) -> bool:

@@ -46,7 +46,9 @@ def _read(file: str, stream: Stream, encoding: str) -> Iterator[Batch]:
         return read_arff(file, head, rest)
     if re.search(r"(?m)^#(?:separator|fields)\s", head.text[:4096]):
         return read_zeek(file, head, rest)
-    if re.match(r"\s*\{", head.text):
+    if re.match(r"\s*\[\s*\{", head.text):
+        raise InputError(f"{file} is one JSON array. Write one object a line, as `jq -c '.[]'` does.")
+    if re.search(r'(?m)^ *\{ *"', head.text[:4096]):
         return side_by_side(
             partial(_read_json, file), (block for block in chain([head], rest) if not block.text.isspace())
         )
@@ -54,12 +56,17 @@ def _read(file: str, stream: Stream, encoding: str) -> Iterator[Batch]:
 
 
 def _read_json(file: str, block: Block) -> Batch:
+    text = block.text
+    if "NaN" in text or "Infinity" in text:  # no JSON, but Python writes them
+        text = re.sub(r'("(?:[^"\\\n]|\\.)*+")|-?(?:NaN|Infinity)', lambda found: found[1] or "null", text)
     try:
-        table = pyarrow.json.read_json(pa.py_buffer(block.text.encode()), pyarrow.json.ReadOptions(block_size=2**27))
+        table = pyarrow.json.read_json(pa.py_buffer(text.encode()), pyarrow.json.ReadOptions(block_size=2**27))
     except pa.ArrowInvalid as error:
         cause, _, row = str(error).rpartition(" in row ")
-        filled = [number for number, line in enumerate(block.text.split("\n")) if line.strip()]
-        line = block.line + filled[min(int(row) if row.isdigit() else 0, len(filled) - 1)]
+        filled = [(number, text.strip()) for number, text in enumerate(block.text.split("\n")) if text.strip()]
+        # Arrow names no row for a line that is cut off.
+        cut_off = (number for number, text in filled if not text.endswith("}"))
+        line = block.line + next(cut_off, filled[min(int(row) if row.isdigit() else 0, len(filled) - 1)][0])
         raise InputError(f"{file}, line {line}: {(cause or row).rstrip('.')}. Mend or remove the line.") from None
     return replace(_typed_batch(file, table), sparse=True)
 

@@ -155,5 +155,5 @@ def _check_periods(file: str, period: Array, choices: Choices, batches: Sequence
             place = times.locate(batches, int((part == empty).argmax())).rpartition(",")[0]
             raise InputError(f"{place} has no labelled row. Leave it out, or check --label.")
     if period.max() == 1 and (choices.by_time or choices.by_file):
-        remedy = "Use a shorter period" if choices.by_time else "Give two files or more"
+        remedy = "Use a shorter one (numbers count as seconds)" if choices.by_time else "Give two files or more"
         raise InputError(f"{file}: all rows fall into one period, so nothing is left to test on. {remedy}.")

@@ -126,9 +126,10 @@ def survey(path: Path) -> list[str]:
 
 def _encoding(name: str, sample: bytes) -> str:
     matches = charset_normalizer.from_bytes(sample, threshold=10, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    readable = [match for match in matches if "\0" not in str(match) and (b"\0" in sample) == ("16" in match.encoding)]
+    wide = 5 * sample.count(0) > len(sample)  # in UTF-16, every other byte of a flow log is zero
+    readable = [match for match in matches if "\0" not in str(match) and wide == ("16" in match.encoding)]
     if not readable:
-        raise InputError(f"{name} is a binary file. Export the flows as delimited text, ARFF, Parquet or JSON lines.")
+        raise InputError(f"{name} is a binary file, or has NUL bytes. Export the flows as text or Parquet.")
     best = max(readable, key=lambda match: (match.encoding == "utf_8", match.bom, str(match).count("\n")))
     return "utf_8_sig" if best.encoding == "utf_8" else str(best.encoding)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.errors import InputError
 from harness.flows.cells import MISSING, Batch, parse_number, to_names
-from harness.flows.table import Array
+from harness.flows.table import Array, Column
 
 PERIOD_SECONDS = {"hour": 3600, "day": 86400, "week": 7 * 86400}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -19,12 +19,14 @@ DATE_OR_TIME = re.compile(
 )
 
 
-def readings(batches: Sequence[Batch], name: str) -> list[Array]:
+def readings(batches: Sequence[Batch], name: str, wanted: Array | None = None) -> list[Array]:
     """Seconds since 1970 for each row, in UTC: one array, or two if day and month can be read either way."""
     import pandas as pd  # slow to import, and most runs have no use for it here
     from pandas.tseries.api import guess_datetime_format
 
     column = to_names(batches, name).map(lambda text: None if text.lower() in MISSING else text)
+    if wanted is not None:
+        column = Column(np.where(wanted, column.data, -1), column.values).tidy()
     if not column.names or parse_number(column.names[0]) is not None:
         numbers = np.array([parse_number(text, batches[0].decimal) for text in column.names], float)
         # Milliseconds, microseconds or nanoseconds: as seconds, they would lie past the year 5000.
@@ -32,7 +34,10 @@ def readings(batches: Sequence[Batch], name: str) -> list[Array]:
     else:
         options, texts = [], pd.Series(column.names)
         year_first = re.match(r"\d{4}", column.names[0])
-        for day_first in (False,) if year_first else (False, True):
+        # A number above 12 can only be a day.
+        leading = texts.str.extract(r"^(\d\d?)[-/.](\d\d?)[-/.]").astype(float).max()
+        orders = [False] if year_first or leading[1] > 12 else [True] if leading[0] > 12 else [False, True]
+        for day_first in orders:
             with warnings.catch_warnings(action="ignore"):
                 guess = guess_datetime_format(column.names[0], dayfirst=day_first)
                 layout = "ISO8601" if year_first and guess else guess or "mixed"
@@ -67,7 +72,7 @@ def agreed(options: Sequence[Array], file: str, name: str) -> Array:
 def periods(batches: Sequence[Batch], name: str, period: str, rows: Array) -> Array:
     """Numbers the periods that have rows from 1. Weeks are counted from the midnight before the first row."""
     options = []
-    for seconds in readings(batches, name):
+    for seconds in readings(batches, name, rows):
         if (undated := np.isnan(seconds) & rows).any():
             raise InputError(f"{locate(batches, int(undated.argmax()))} has no time in '{name}'. Mend or remove it.")
         since_midnight = seconds[rows] - seconds[rows].min() // 86400 * 86400

@@ -90,7 +90,7 @@ class Preparer:
                 self.odd_cells[attribute.name] += sum(len(odd) for _, odd in parts)
                 column = concatenate([numbers for numbers, _ in parts])
             else:
-                column = typed(batches, attribute.name, attribute.type)
+                column = typed(batches, attribute.name, attribute.type, attribute.values or ())
             if attribute.values is not None:
                 scheme = self._schemes.get(attribute.name)
                 column = column.recode(scheme.values(column.names)[0] if scheme else column.names, attribute.values)

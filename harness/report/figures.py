@@ -90,7 +90,8 @@ def against_nodes(series: Series, measure: str, name: str, title: str) -> Figure
             axes.plot(nodes, value, fillstyle=fill, markersize=6 if fill == "full" else 9, **styles[scheme])
     if measure == "train_addresses" and max(axes.get_ylim()) > 2000:
         axes.set_yscale("symlog")
-        axes.set_ylim(bottom=0.7 * min(value for line in points.values() for _, value, _ in line))
+        values = [value for line in points.values() for _, value, _ in line]
+        axes.set_ylim(0.7 * min(values) - 0.3, 1.5 * max(values))
         axes.yaxis.set_major_formatter(EngFormatter(sep=""))
     if any(line for (fill, _), line in points.items() if fill == "none"):
         label = "hollow: the paper" + (",\nnot comparable" if series.source.incomparable else "")

@@ -107,6 +107,6 @@ def comparison_rows(comparisons: Comparisons) -> Iterator[Sequence[object]]:
         difference = (
             text
             and key.measure != "result"
-            and f"{float(text) - number.value:z.{max(number.decimals, key.measure == 'w')}f}"
+            and f"{float(text) - number.value:z.{max(number.decimals, int(key.measure == 'w'))}f}"
         )
         yield [number.table, *key, number.printed, text, difference or "", verdict, reason]

@@ -1,0 +1,109 @@
+"""Every count against stock command-line Weka."""
+
+import re
+import shlex
+
+import pandas as pd
+import pytest
+
+import harness
+from benchmarks.stock import printed_commands, run_stock, stock_counts
+from tests.support import iptrunc, results, shared, traffic
+
+COUNTS = ["tested", "correct", "nodes", "leaves"]
+SCHEMES = ["original", "truncate:8", "k-prefix:16", "drop"]
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    out = tmp_path_factory.mktemp("demo")
+    iptrunc("reproduce", "--only", "generated-demo", "--out", out, *(f"--scheme={scheme}" for scheme in SCHEMES))
+    return results(out).set_index(["train", "scheme"])
+
+
+def stock_on_converted(folder, *arguments, extra=()):
+    return [run_stock(*words, *extra) for words in printed_commands(iptrunc("convert", *arguments, "--out", folder))]
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_a_split(demo, tmp_path, scheme):
+    [output] = stock_on_converted(tmp_path, "generated-demo", "--scheme", scheme, "--train", "1~2")
+    assert stock_counts(output) == demo.loc["1~2", scheme][COUNTS].to_dict()
+
+
+@pytest.mark.parametrize("scheme", ["original", "truncate:8"])
+def test_cross_validation_and_the_four_rates(demo, tmp_path, scheme):
+    [output] = stock_on_converted(tmp_path, "generated-demo", "--scheme", scheme, "--train", "all")
+    ours = demo.loc["all", scheme]
+    assert stock_counts(output) == ours[COUNTS].to_dict()
+    tpr, fpr = map(float, re.findall(r"Weighted Avg\.\s+(\S+)\s+(\S+)", output)[-1])
+    assert [ours.tpr, ours.fpr, ours.tnr, ours.fnr] == pytest.approx([tpr, fpr, 1 - fpr, 1 - tpr], abs=0.0005)
+
+
+def wekas_rates(path):
+    from weka.classifiers import Classifier, Evaluation
+    from weka.core.classes import Random
+    from weka.core.converters import Loader
+
+    from harness.engine.jvm import start
+
+    start()
+    data = Loader("weka.core.converters.ArffLoader").load_file(path, class_index="last")
+    evaluation = Evaluation(data)
+    evaluation.crossvalidate_model(Classifier("weka.classifiers.trees.J48"), data, 10, Random(1))
+    kinds = ("true_positive", "false_positive", "true_negative", "false_negative")
+    return [float(getattr(evaluation, f"weighted_{kind}_rate")) for kind in kinds]
+
+
+def test_the_four_rates_to_all_digits(demo, worker, tmp_path):
+    iptrunc("convert", "generated-demo", "--scheme", "original", "--out", tmp_path)
+    theirs = worker.call(wekas_rates, str(next(tmp_path.glob("*.arff"))))
+    assert list(demo.loc["all", "original"][["tpr", "fpr", "tnr", "fnr"]]) == pytest.approx(theirs, abs=1e-12)
+
+
+def test_k_prefix_is_fitted_for_each_fold(demo, tmp_path):
+    folds = pd.DataFrame(map(stock_counts, stock_on_converted(tmp_path, "generated-demo", "--scheme", "k-prefix:16")))
+    assert len(folds) == 10
+    assert folds[COUNTS[:2]].sum().to_dict() == demo.loc["all", "k-prefix:16"][COUNTS[:2]].to_dict()
+
+
+def test_a_clean_csv_as_stock_weka_reads_it(flows_csv):
+    ours = harness.study(flows_csv, "attack", schemes="original", quiet=True).iloc[0]
+    assert stock_counts(run_stock("weka.classifiers.trees.J48", "-t", flows_csv)) == ours[COUNTS].to_dict()
+
+
+@pytest.mark.parametrize("split", [False, True])
+def test_other_learners(tmp_path, split):
+    frame = traffic().astype({"bytes": float})
+    frame.loc[::9, "bytes"] = None
+    specs = ["J48 -C 0.1 -B", "J48 -U -M 5", "REPTree", "trees.RandomForest -I 10", "weka.classifiers.bayes.NaiveBayes"]
+    data = {"data": frame[:300], "test": frame[300:]} if split else {"data": frame}
+    ours = harness.study(**data, label="attack", schemes="truncate:2", classifiers=specs, arff=tmp_path, quiet=True)
+    files = sorted(tmp_path.glob("*.arff"))
+    for row in ours.to_dict("records"):
+        name, *options = shlex.split(row["classifier"])
+        package = "bayes" if name == "NaiveBayes" else "trees"
+        where = ["-t", files[1], "-T", files[0]] if split else ["-t", files[0]]
+        theirs = stock_counts(run_stock(f"weka.classifiers.{package}.{name}", *where, *options))
+        assert theirs == {count: row[count] for count in COUNTS if pd.notna(row[count])}, name
+
+
+def test_a_class_unseen_in_training_counts_as_errors():
+    frame = traffic()
+    train, test = frame[frame.attack != "bot"], frame[frame.attack == "bot"]
+    ours = harness.study(train, "attack", test=test, schemes="original", quiet=True).iloc[0]
+    assert (ours.tested, ours.correct) == (len(test), 0)
+
+
+def expected(dataset):
+    table = pd.read_csv(shared("expected.csv"), dtype={"train": str, "test": str})
+    return table[table.dataset == dataset].drop(columns=["build_s", "wall_s"]).reset_index(drop=True)
+
+
+@pytest.mark.parametrize("dataset", ["unsw-nb15", "darpa98"])
+def test_real_data_gives_the_counts_of_stock_weka(tmp_path, dataset):
+    iptrunc("reproduce", "--data", shared("data"), "--only", dataset, "--out", tmp_path)
+    theirs = expected(dataset)
+    pd.testing.assert_frame_equal(results(tmp_path)[theirs.columns], theirs)
+    verdicts = set(pd.read_csv(tmp_path / "comparison.csv").verdict)
+    assert verdicts == {"not run", "not comparable"} if dataset == "unsw-nb15" else verdicts == {"not run"}

@@ -1,0 +1,133 @@
+"""Real processes, really killed."""
+
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
+import pytest
+
+from benchmarks.generated import flow_table
+from tests.support import command, iptrunc, results
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """The arguments of a study that takes some seconds, and the results of an undisturbed run."""
+    folder = tmp_path_factory.mktemp("faults")
+    flow_table(12_000).to_pandas().to_csv(folder / "flows.csv", index=False)
+    arguments = ["study", folder / "flows.csv", "--label", "label", "--folds", 3, "--jobs", 2]
+    iptrunc(*arguments, "--out", folder / "out")
+    return arguments, results(folder / "out")
+
+
+@contextmanager
+def running(arguments):
+    with psutil.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            yield process
+        finally:
+            with suppress(psutil.Error):
+                process.kill()
+
+
+def folders(tmp_path):
+    return ["--out", tmp_path / "out", "--cache", tmp_path / "cache"]
+
+
+def read_until(process, text):
+    return next(line for line in process.stdout if text in line)
+
+
+def assert_gone(processes):
+    def alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 20
+    while any(map(alive, processes)):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_nothing_and_resumes(study, tmp_path, how):
+    arguments, expected = study
+    with running(command(*arguments, *folders(tmp_path))) as run:
+        read_until(run, "done:")
+        workers = run.children(recursive=True)
+        assert len(workers) == 2
+        assert not [c for process in (run, *workers) for c in process.net_connections("all") if c.status == "LISTEN"]
+        run.send_signal(how)
+        assert "Traceback" not in run.communicate()[0]
+    assert run.returncode
+    assert_gone(workers)
+    assert not (tmp_path / "out").exists()
+    assert "taken from the cache" in iptrunc(*arguments, *folders(tmp_path))
+    assert results(tmp_path / "out").equals(expected)
+    assert not list(tmp_path.glob("cache/work/run-*"))
+
+
+def test_a_killed_worker_costs_one_more_try(study, tmp_path):
+    arguments, expected = study
+    with running(command(*arguments, *folders(tmp_path))) as run:
+        read_until(run, "done:")
+        run.children()[0].kill()
+        assert "alone and with all the memory: 1" in run.stdout.read()
+        assert run.wait() == 0
+    assert results(tmp_path / "out").equals(expected)
+
+
+def test_two_runs_at_once(study, tmp_path):
+    arguments, expected = study
+    with (
+        running(command(*arguments, *folders(tmp_path))) as one,
+        running(command(*arguments, *folders(tmp_path))) as two,
+    ):
+        assert [run.communicate() and run.returncode for run in (one, two)] == [0, 0]
+    assert results(tmp_path / "out").equals(expected)
+
+
+def test_out_of_heap_fails_only_its_cell_and_is_not_cached(tmp_path):
+    flow_table(40_000).to_pandas().to_csv(path := tmp_path / "flows.csv", index=False)
+    arguments = ["study", path, "--test", path, "--label", "label", "--scheme", "drop", *folders(tmp_path)]
+    arguments += ["--classifier", "ZeroR", "--classifier", "RandomForest -I 80", "--jobs", 2]
+    printed = iptrunc(*arguments, "--memory", 0.04, status=1)
+    assert "ran out of its 0.04 GiB of heap" in printed and "raise --memory" in printed
+    assert list(results(tmp_path / "out").status) == ["done", "failed"]
+    assert "taken from the cache: 1" in iptrunc(*arguments)
+    assert list(results(tmp_path / "out").status) == ["done", "done"]
+
+
+def test_a_cluster_that_loses_a_worker(study, tmp_path):
+    arguments, expected = study
+    dask = [sys.executable, "-m", "dask"]
+    private = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with running([*dask, "scheduler", "--port", "0", *private]) as scheduler:
+        address = read_until(scheduler, "Scheduler at").split()[-1]
+        worker = [
+            *dask,
+            "worker",
+            address,
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--local-directory",
+            str(tmp_path),
+            *private,
+        ]
+        with running(worker) as doomed, running(worker) as survivor:
+            for process in (doomed, survivor):
+                read_until(process, "Registered to")
+            few = ["--scheme", "original", "--scheme", "truncate:8"]
+            with running(command(*arguments, *few, *folders(tmp_path), "--scheduler", address)) as run:
+                read_until(run, "Trainings: 8, 2 at a time")
+                while not (orphans := doomed.children()):
+                    assert run.poll() is None
+                doomed.kill()
+                assert "Traceback" not in run.stdout.read()
+                assert run.wait() == 0
+            assert_gone(orphans + survivor.children())
+    assert results(tmp_path / "out").equals(expected[:2].astype(results(tmp_path / "out").dtypes))

@@ -1,0 +1,93 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from harness.engine.java import Learner
+from harness.files import sha256
+from harness.flows import sources
+from harness.release import predict
+from harness.release.manifest import open_release
+from tests.support import FIXTURES, NO_JAVA, iptrunc, traffic
+
+
+def predictions(release, folder, *files):
+    printed = iptrunc("predict", release, *files, "--out", folder / "out")
+    return pd.read_csv(folder / "out" / "predictions.csv"), printed
+
+
+def test_any_format_without_labels_in_input_order(released, flows_csv, tmp_path):
+    expected, printed = predictions(released, tmp_path, flows_csv)
+    assert f"({(expected['class'] == traffic().attack).sum()} of 900 labelled rows)" in printed
+    frame = traffic().drop(columns="attack").iloc[:, ::-1].rename(columns=str.upper).assign(extra=1)
+    frame[:400].to_parquet(tmp_path / "b")
+    frame[400:].to_json(tmp_path / "a", orient="records", lines=True)
+    found, printed = predictions(released, tmp_path, tmp_path / "b", tmp_path / "a")
+    assert found[["class", "confidence"]].equals(expected[["class", "confidence"]])
+    assert found.iloc[399:401, :2].to_numpy().tolist() == [["b", 400], ["a", 1]]
+    assert "Accuracy" not in printed
+
+
+def test_a_long_file_comes_in_pieces(released, flows_csv, monkeypatch):
+    monkeypatch.setattr(sources, "_BLOCK", 100)
+    monkeypatch.setattr(predict, "_CELLS_AT_ONCE", 1000)
+    pieces = list(predict.Preparer(open_release(released)).pieces([flows_csv]))
+    sizes = [len(piece.labelled) for piece in pieces]
+    assert max(sizes) < 300
+    assert [piece.first_row for piece in pieces] == [1 + sum(sizes[:at]) for at in range(len(sizes))]
+    assert np.concatenate([piece.columns["bytes"].data for piece in pieces]).tolist() == list(traffic()["bytes"])
+
+
+def test_a_missing_column_is_named(released, tmp_path):
+    traffic().drop(columns="duration").to_csv(tmp_path / "new.csv", index=False)
+    assert "no column 'duration'" in iptrunc(
+        "predict", released, tmp_path / "new.csv", "--out", tmp_path / "out", status=2
+    )
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_release_of_format_1_opens(tmp_path):
+    """Made from generated traffic. Never make it again: every later version must open these very bytes."""
+    traffic(40, 5).to_csv(tmp_path / "new.csv", index=False)
+    found, _ = predictions(FIXTURES / "release-1", tmp_path, tmp_path / "new.csv")
+    assert found.equals(pd.read_csv(FIXTURES / "release-1-predictions.csv"))
+    assert "No host is singled out" in iptrunc("audit", FIXTURES / "release-1")
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / "j48.model").write_bytes(b"x"), "j48.model is missing or does not match"),
+        (lambda folder: (folder / "rules.txt").unlink(), "rules.txt is missing"),
+        (lambda folder: (folder / "manifest.json").write_text("{"), "damaged"),
+        (lambda folder: edit(folder / "manifest.json", "k-prefix:16", "k-prefix:17"), "damaged"),
+        (lambda folder: edit(folder / "manifest.json", '"format": 1', '"format": 2'), "Upgrade iptrunc"),
+        (lambda folder: (folder / "manifest.json").write_text(json.dumps({"name": "an app"})), "not a release"),
+    ],
+)
+def test_refusals(released, flows_csv, tmp_path, damage, message):
+    damage(folder := shutil.copytree(released, tmp_path / "r"))
+    assert message in iptrunc("predict", folder, flows_csv, "--out", tmp_path / "out", status=2, env=NO_JAVA)
+
+
+def save_naive_bayes(path, columns):
+    from harness.engine.jvm import Model
+
+    columns = {name: replace(column, data=np.zeros(4, column.data.dtype)) for name, column in columns.items()}
+    Model.train(Learner.parse("NaiveBayes"), columns, np.arange(4)).save(path)
+
+
+def test_the_serial_filter_refuses_other_classes(released, flows_csv, worker, tmp_path):
+    folder = shutil.copytree(released, tmp_path / "r")
+    manifest = open_release(folder)
+    worker.call(save_naive_bayes, folder / "j48.model", manifest.header)
+    replace(manifest, checksums=manifest.checksums | {"j48.model": sha256(folder / "j48.model")}).write(folder)
+    # Without the filter the object would load, and fail the later comparison with the manifest instead.
+    assert "holds more than one needs" in iptrunc("predict", folder, flows_csv, "--out", tmp_path / "out", status=2)

@@ -1,0 +1,96 @@
+from collections import Counter
+from dataclasses import replace
+from ipaddress import ip_address, ip_network
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness.errors import InputError
+from harness.flows.addresses import PrefixTable, mask, parse_prefix
+from harness.schemes.catalogue import choose_schemes, parse_scheme
+
+# Few distinct high bits, so that hosts share prefixes of many lengths.
+HOSTS = st.one_of(
+    st.builds("{}.{}.0.{}".format, st.sampled_from([10, 11, 200]), st.integers(0, 3), st.integers(0, 40)),
+    st.builds(
+        lambda net, host: str(ip_address(f"{net}::{host:x}")), st.sampled_from(["2001:db8", "fe80"]), st.integers(0, 40)
+    ),
+    st.sampled_from(["gateway", "00:15:17:2c:e5:2d"]),
+)
+
+
+def values(scheme, *hosts):
+    return scheme.values(hosts)[0]
+
+
+def address(host):
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
+
+
+@pytest.mark.parametrize(
+    ("bits", "ipv4", "ipv6"),
+    [
+        (1, "192.168.123.120", "2001:db8:aaaa:bbbb::"),
+        (8, "192.168.123.0", "2001:db8:aaaa:bbbb::"),
+        (16, "192.168.0.0", "2001:db8:aaaa::"),
+        (24, "192.0.0.0", "2001:db8::"),
+        (32, "0.0.0.0", "2001::"),
+    ],
+)
+def test_truncation(bits, ipv4, ipv6):
+    hosts = "192.168.123.121", "::ffff:192.168.123.121", "2001:db8:aaaa:bbbb:1:2:3:4", "gateway"
+    assert values(parse_scheme(f"truncate:{bits}"), *hosts) == [ipv4, ipv4, ipv6, "not-an-address"]
+
+
+@settings(max_examples=300)
+@given(st.lists(HOSTS, unique=True, max_size=90), st.integers(2, 20), HOSTS)
+def test_k_prefix_keeps_its_guarantee(hosts, k, newcomer):
+    fitted = parse_scheme(f"k-prefix:{k}").fit(hosts)
+    groups = Counter(values(fitted, *hosts))
+    assert all(size >= k for size in groups.values()) if len(hosts) >= k else set(groups) <= {"any-other"}
+    networks = [ip_network(value) for value in groups if value != "any-other"]
+    for host in [*hosts, newcomer]:
+        containing = [network for network in networks if address(host) and address(host) in network]
+        assert values(fitted, host) == [str(max(containing, key=lambda n: n.prefixlen, default="any-other"))]
+    for network in networks:  # as long as the data allows: neither half would do
+        members = [address(host) for host in hosts if values(fitted, host) == [str(network)]]
+        assert all(sum(member in half for member in members) < k for half in network.subnets())
+
+
+def test_cryptopan_gives_the_published_pseudonyms(tmp_path):
+    """The key and the first addresses of the sample trace that Fan, Xu, Ammar and Moon ship with Crypto-PAn."""
+    key = [21, 34, 23, 141, 51, 164, 207, 128, 19, 10, 91, 22, 73, 144, 125, 16]
+    key += [216, 152, 143, 131, 121, 121, 101, 39, 98, 87, 76, 45, 42, 132, 34, 2]
+    (tmp_path / "key").write_text(bytes(key).hex() + "\n")
+    [scheme] = choose_schemes(["cryptopan"], key_file=tmp_path / "key")
+    assert values(scheme, "128.11.68.132", "129.118.74.4") == ["135.242.180.132", "134.136.186.123"]
+    assert bytes(key).hex() not in repr(scheme) and repr(bytes(key)) not in repr(scheme)
+    first, second = (int(ip_address(value)) for value in values(scheme, "2001:db8::1", "2001:db8::9"))
+    assert (first ^ second).bit_length() == 4
+    assert values(parse_scheme("cryptopan"), "::1") != values(parse_scheme("cryptopan"), "::1")
+
+
+@pytest.mark.parametrize("name", ["truncate:8", "k-prefix:2", "cryptopan"])
+def test_exempt_hosts_stay_and_are_apart(name):
+    hosts = ["10.0.0.0", "10.0.0.7", "10.0.0.8", "192.0.2.9"]
+    scheme = replace(parse_scheme(name), exempt=PrefixTable(map(parse_prefix, ["10.0.0.0", "192.0.2.0/24"])))
+    found, spared = scheme.fit(hosts).values(hosts)
+    assert spared == [True, False, False, True]
+    assert (found[0].removesuffix("/32"), found[3]) == ("10.0.0.0", "192.0.2.9")
+    assert not {found[1], found[2]} & {found[0], *hosts[1:]}
+
+
+@pytest.mark.parametrize("name", ["truncate", "truncate:0", "truncate:33", "k-prefix:1", "drop:1", "hash"])
+def test_unknown_schemes(name):
+    with pytest.raises(InputError, match=name):
+        parse_scheme(name)
+
+
+def test_masking():
+    text = "to 10.0.0.1-10.0.0.2-80 via fe80::1, ec2-3-4-5-6 and AA:BB:CC:00:11:22"
+    assert not set("13456F") & set(mask(text).replace("ec2", ""))
+    assert mask(innocent := "Scan::Address_Scan at 10:01:46, 2024-01-02, v1.2.3") == innocent
