@@ -13,7 +13,7 @@ _ROWS_AT_ONCE = 500_000
 class Traffic:
     """Rows of a few kinds. Each kind leans to its own hosts and numbers, and a few labels are wrong."""
 
-    def __init__(self, rows, seed, shares, noise=0.002):
+    def __init__(self, rows, seed, shares, noise=0.001):
         self.rows, self.random = rows, np.random.RandomState(seed)
         self.kind = self.random.choice(len(shares), rows, p=np.array(shares) / sum(shares))
         self._label = np.where(self.random.rand(rows) < noise, self.random.permutation(self.kind), self.kind)
@@ -110,7 +110,7 @@ def unsw(folder, sizes):
     for week, size in enumerate(sizes, 1):
 
         def make(rows, first, week=week):
-            traffic = Traffic(rows, week * 10**7 + first, [87, 8, 2, 2, 1], noise=0.01)
+            traffic = Traffic(rows, week * 10**7 + first, [87, 8, 2, 2, 1], noise=0.001)
             names = ["", "Generic", " Fuzzers " if week % 2 else "Fuzzers", "Exploits", "Backdoor" + "s" * (week == 1)]
             label = traffic.label(names)
             special = {

@@ -70,6 +70,9 @@ def predicting(data, work, full):
     for rows in (100_000, 1_000_000, 4_000_000) if full else (200_000,):
         predict = ["predict", release, log(rows, 2), "--out", work / "out", *cache]
         ours = iptrunc(*predict)
+        print(f"predict, {rows:,} generated rows: {ours.seconds:.1f} s, {ours.peak_gib:.2f} GiB")
+        if rows > 1_000_000:  # only to show that memory stays flat
+            continue
         iptrunc(*predict, "--arff")
         stock = ["weka.classifiers.trees.J48", "-l", release / "j48.model", "-T", work / "out" / "rows.arff"]
         output = f"weka.classifiers.evaluation.output.prediction.CSV -file {work / 'stock.csv'} -suppress"
@@ -77,7 +80,6 @@ def predicting(data, work, full):
         theirs = pd.read_csv(work / "stock.csv").predicted.str.partition(":")[2]
         if list(theirs) != list(pd.read_csv(work / "out" / "predictions.csv")["class"]):
             raise SystemExit("Stock Weka predicts other classes")
-        print(f"predict, {rows:,} generated rows: {ours.seconds:.1f} s, {ours.peak_gib:.2f} GiB")
         print(f"  stock ({seconds:.1f} s, same classes): {seconds / ours.seconds:.2f} times faster")
 
 

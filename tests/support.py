@@ -54,7 +54,7 @@ def traffic(rows=900, seed=0, hosts=39):
         {
             "src": [
                 f"10.{net}.{net + 4}.{host}"
-                for net, host in zip(network, random.randint(1, hosts + 1, rows), strict=True)
+                for net, host in zip(network, 1 + random.randint(hosts, size=rows), strict=True)
             ],
             "dst": [
                 f"2001:db8:7::{host:x}" if host > 44 else f"192.0.2.{host}" for host in random.randint(1, 65, rows)

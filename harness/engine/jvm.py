@@ -8,7 +8,7 @@ import re
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from weka.classifiers import Classifier
@@ -44,21 +44,45 @@ def _instances(columns: Columns, rows: Array) -> Any:
         path.unlink(missing_ok=True)
 
 
-def fold_rows(label: Column, folds: int, fold: int) -> tuple[Array, Array]:
-    """The training rows, in Weka's order, and the test rows of one fold of Weka's cross-validation with seed 1."""
-    start()
-    rows = np.arange(len(label.data))
-    classes = Column(label.data, tuple(map(str, range(len(label.names)))))
-    data, random = _instances({"row": Column(rows), "class": classes}, rows), Random(1)
+def _fold(whole: Any, folds: int, fold: int) -> tuple[Any, Any]:
+    """The training and test rows of one fold, by the steps of Weka's cross-validation with seed 1."""
+    data, random = Instances.copy_instances(whole), Random(1)
     data.randomize(random)
     data.stratify(folds)
     for earlier in range(fold):
         data.train_cv(folds, earlier, random)  # each fold's shuffle draws from the same generator
+    return data.train_cv(folds, fold, random), data.test_cv(folds, fold)
 
-    def numbers(part: Any) -> Array:
-        return np.array(re.findall(r"(?m)^(\d+),", str(part)), np.int64)
 
-    return numbers(data.train_cv(folds, fold, random)), numbers(data.test_cv(folds, fold))
+def fold_rows(label: Column, folds: int, fold: int) -> tuple[Array, Array]:
+    """The numbers of one fold's training rows, in Weka's order, and of its test rows."""
+    start()
+    rows = np.arange(len(label.data))
+    classes = Column(label.data, tuple(map(str, range(len(label.names)))))
+    parts = _fold(_instances({"row": Column(rows), "class": classes}, rows), folds, fold)
+    train, test = (np.array(re.findall(r"(?m)^(\d+),", str(part)), np.int64) for part in parts)
+    return train, test
+
+
+class Fold(NamedTuple):
+    """A fold of a table that the next training may want another fold of, so that it is loaded once."""
+
+    table: object  # equal only where the columns are
+    folds: int
+    number: int
+
+
+_kept: dict[object, Any] = {}
+
+
+def _training_set(columns: Columns, rows: Array, fold: Fold | None) -> Any:
+    if not fold or fold.table not in _kept:
+        _kept.clear()
+    if not fold:
+        return _instances(columns, rows)
+    if not _kept:
+        _kept[fold.table] = _instances(columns, np.arange(len(next(iter(columns.values())).data)))
+    return _fold(_kept[fold.table], fold.folds, fold.number)[0]
 
 
 class Model:
@@ -80,14 +104,15 @@ class Model:
             self.measures = {"nodes": int(sizes[0])} if len(sizes) == 1 else {}
 
     @staticmethod
-    def train(learner: Learner, columns: Columns, rows: Array) -> "Model":
+    def train(learner: Learner, columns: Columns, rows: Array, fold: Fold | None = None) -> "Model":
+        """`fold`, if given, is the fold whose training rows `rows` are."""
         start()
         try:
             classifier = Classifier(learner.classname, options=list(learner.options))
         except Exception as error:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"--classifier '{learner.name}': Weka refuses it ({cause}). Check the options.") from None
-        data = _instances(columns, rows)
+        data = _training_set(columns, rows, fold)
         started = time.perf_counter()
         classifier.build_classifier(data)
         return Model(classifier, Instances.template_instances(data, 0), columns, time.perf_counter() - started)

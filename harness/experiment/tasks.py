@@ -40,7 +40,7 @@ def rows_of_fold(table: Path, folds: int, fold: int) -> tuple[Array, Array]:
 
 def run_task(task: Task) -> list[Outcome]:
     """An outcome for each of the task's schemes."""
-    from harness.engine.jvm import Model
+    from harness.engine.jvm import Fold, Model
 
     flows, split = Flows.load(task.table), task.split
     train, test = split.rows(flows) if task.fold is None else rows_of_fold(task.table, split.folds, task.fold)
@@ -48,7 +48,10 @@ def run_task(task: Task) -> list[Outcome]:
     prepared = prepare(flows, task.schemes[0], in_file_order, bool(split.folds))
     # Other learners get the real names: RandomForest, for one, takes its seed from the text of a row.
     columns = numbered(prepared.columns) if task.learner.is_j48 else prepared.columns
-    model = Model.train(task.learner, columns, train)
+    fold = None
+    if task.fold is not None and not task.schemes[0].fitted:
+        fold = Fold((task.table, repr(task.schemes[0]), task.learner.is_j48), split.folds, task.fold)
+    model = Model.train(task.learner, columns, train, fold)
 
     scored = Outcome(java=java_version())
     if task.fold is not None or not split.folds:
