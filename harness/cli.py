@@ -12,45 +12,10 @@ from typer import Argument, Option
 
 import harness
 from harness import defaults
+from harness import options as o
 from harness.errors import InputError, WorkerError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-_SCHEME_NAMES = "original, truncate:BITS, cryptopan, k-prefix:K or drop"
-Data = Annotated[Path, Option(metavar="DIR", help="Holds one folder for each dataset.")]
-Only = Annotated[list[str] | None, Option(metavar="DATASET", help="Only this dataset. Repeatable.")]
-Set = Annotated[
-    list[str] | None, Option("--set", metavar="DATASET.KEY=VALUE", help="Change an assumption. Repeatable.")
-]
-Out = Annotated[Path, Option(metavar="DIR", help="Where to write.")]
-Schemes = Annotated[
-    list[str] | None, Option(metavar="S", help=f"{_SCHEME_NAMES}. Repeatable; replaces the default list.")
-]
-OneScheme = Annotated[str, Option(metavar="S", help=f"{_SCHEME_NAMES}.")]
-Exempt = Annotated[Path | None, Option(metavar="FILE", help="Addresses and networks to leave as they are.")]
-KeyFile = Annotated[Path | None, Option(metavar="FILE", help="The key for cryptopan; random if not given.")]
-Tolerance = Annotated[float, Option(min=0, metavar="POINTS", help="The loss of accuracy or macro recall to accept.")]
-MinHosts = Annotated[int, Option(min=1, metavar="N", help="The fewest hosts that a value may stand for.")]
-Jobs = Annotated[
-    int | None, Option(min=1, metavar="N", help="JVMs side by side; by default, what cores and memory allow.")
-]
-Memory = Annotated[
-    float | None, Option(min=0.03, max=1e5, metavar="GIB", help="Heap for all JVMs together; by default, what is free.")
-]
-CacheDir = Annotated[
-    Path | None, Option(metavar="DIR", help="The private cache; by default, in your user cache folder.")
-]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask cluster.")]
-Files = Annotated[
-    list[Path], Argument(metavar="FILE...", help="Flow logs: delimited text, ARFF, Parquet, Zeek, Argus or nfdump.")
-]
-Label = Annotated[str, Option(metavar="COL", help="The column with the class.")]
-Pattern = Annotated[
-    str | None, Option(metavar="REGEX", help="Take the class from a longer label: the match, or its first group.")
-]
-Address = Annotated[list[str] | None, Option(metavar="COL", help="Treat as an address column too. Repeatable.")]
-Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave out. Repeatable.")]
-Keep = Annotated[list[str] | None, Option(metavar="COL", help="Keep, although it would be left out. Repeatable.")]
 
 
 def _example(*lines: str) -> str:
@@ -72,20 +37,20 @@ def _iptrunc(
 
 @app.command(epilog=_example("reproduce --data data --only unsw-nb15 --strict"))
 def reproduce(
-    data: Data = Path("data"),
-    only: Only = None,
-    settings: Set = None,
-    scheme: Schemes = None,
+    data: o.Data = Path("data"),
+    only: o.Only = None,
+    settings: o.Set = None,
+    scheme: o.Schemes = None,
     strict: Annotated[bool, Option("--strict", help="Fail unless every published number is exact.")] = False,
-    out: Out = Path("reports/paper"),
-    exempt: Exempt = None,
-    key_file: KeyFile = None,
-    tolerance: Tolerance = defaults.TOLERANCE,
-    min_hosts: MinHosts = defaults.MIN_HOSTS,
-    jobs: Jobs = None,
-    memory: Memory = None,
-    cache: CacheDir = None,
-    scheduler: Scheduler = None,
+    out: o.Out = Path("reports/paper"),
+    exempt: o.Exempt = None,
+    key_file: o.KeyFile = None,
+    tolerance: o.Tolerance = defaults.TOLERANCE,
+    min_hosts: o.MinHosts = defaults.MIN_HOSTS,
+    jobs: o.Jobs = None,
+    memory: o.Memory = None,
+    cache: o.CacheDir = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Regenerate the paper's tables and figures, and judge each number."""
     from harness.datasets.catalogue import choose_settings, find_recipe
@@ -104,7 +69,7 @@ def reproduce(
 @app.command(epilog=_example("fetch darpa98 cidds-001", "fetch java"))
 def fetch(
     datasets: Annotated[list[str] | None, Argument(metavar="[DATASET]...", help="Datasets, or `java`.")] = None,
-    data: Data = Path("data"),
+    data: o.Data = Path("data"),
     mirror: Annotated[
         str | None, Option(metavar="URL", help="A folder that serves the files under their own names.")
     ] = None,
@@ -116,7 +81,7 @@ def fetch(
 
 
 @app.command(epilog=_example("check --data data"))
-def check(data: Data = Path("data"), only: Only = None, settings: Set = None) -> None:
+def check(data: o.Data = Path("data"), only: o.Only = None, settings: o.Set = None) -> None:
     """Compare files, rows and address counts with the paper, without Java."""
     from harness.datasets.catalogue import choose_settings, find_recipe
 
@@ -129,19 +94,19 @@ def check(data: Data = Path("data"), only: Only = None, settings: Set = None) ->
 @app.command(epilog=_example("convert unsw-nb15 --scheme truncate:8 --train 1~3"))
 def convert(
     dataset: Annotated[str, Argument(metavar="DATASET")],
-    scheme: OneScheme,
+    scheme: o.OneScheme,
     train: Annotated[
         str | None, Option(metavar="1~3", help="The training weeks, or `all`; by default, the first split.")
     ] = None,
-    data: Data = Path("data"),
-    settings: Set = None,
+    data: o.Data = Path("data"),
+    settings: o.Set = None,
     classifier: Annotated[
         str, Option(metavar="SPEC", help="The classifier in the printed command.")
     ] = defaults.CLASSIFIER,
-    out: Out = Path("arff"),
-    exempt: Exempt = None,
-    key_file: KeyFile = None,
-    cache: CacheDir = None,
+    out: o.Out = Path("arff"),
+    exempt: o.Exempt = None,
+    key_file: o.KeyFile = None,
+    cache: o.CacheDir = None,
 ) -> None:
     """Write one cell's ARFF files, and print the stock Weka command."""
     from harness.datasets.catalogue import choose_settings, find_recipe
@@ -159,13 +124,13 @@ def convert(
     epilog=_example("study flows.csv --label attack", "study week1.csv --test week2.csv week3.csv --label attack")
 )
 def study(
-    files: Files,
-    label: Label,
-    label_pattern: Pattern = None,
-    address: Address = None,
-    drop: Drop = None,
-    keep: Keep = None,
-    scheme: Schemes = None,
+    files: o.Files,
+    label: o.Label,
+    label_pattern: o.Pattern = None,
+    address: o.Address = None,
+    drop: o.Drop = None,
+    keep: o.Keep = None,
+    scheme: o.Schemes = None,
     classifier: Annotated[
         list[str] | None, Option(metavar="SPEC", help="Such as 'J48 -C 0.1' or REPTree. Repeatable.")
     ] = None,
@@ -175,19 +140,19 @@ def study(
     ] = None,
     by_file: Annotated[bool, Option("--by-file", help="Rolling splits over the files, in the order given.")] = False,
     by_time: Annotated[str | None, Option(metavar="COL:PERIOD", help="Rolling splits by hour, day or week.")] = None,
-    exempt: Exempt = None,
-    key_file: KeyFile = None,
-    tolerance: Tolerance = defaults.TOLERANCE,
-    min_hosts: MinHosts = defaults.MIN_HOSTS,
-    out: Out = Path("reports/study"),
+    exempt: o.Exempt = None,
+    key_file: o.KeyFile = None,
+    tolerance: o.Tolerance = defaults.TOLERANCE,
+    min_hosts: o.MinHosts = defaults.MIN_HOSTS,
+    out: o.Out = Path("reports/study"),
     arff: Annotated[
         Path | None, Option(metavar="DIR", help="Also write each cell's ARFF files, which name hosts.")
     ] = None,
     show_addresses: Annotated[bool, Option("--show-addresses", help="Print hosts instead of placeholders.")] = False,
-    jobs: Jobs = None,
-    memory: Memory = None,
-    cache: CacheDir = None,
-    scheduler: Scheduler = None,
+    jobs: o.Jobs = None,
+    memory: o.Memory = None,
+    cache: o.CacheDir = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Run the experiment on your own traffic, and recommend a scheme."""
     from harness.schemes.catalogue import choose_schemes
@@ -224,21 +189,21 @@ def study(
 
 @app.command(epilog=_example("release flows.csv --label attack --out detector"))
 def release(
-    files: Files,
-    label: Label,
-    out: Out,
+    files: o.Files,
+    label: o.Label,
+    out: o.Out,
     scheme: Annotated[str, Option(metavar="S", help="k-prefix:K, truncate:BITS or drop.")] = defaults.RELEASE_SCHEME,
-    label_pattern: Pattern = None,
-    address: Address = None,
-    drop: Drop = None,
-    keep: Keep = None,
-    exempt: Exempt = None,
-    min_hosts: MinHosts = defaults.MIN_HOSTS,
+    label_pattern: o.Pattern = None,
+    address: o.Address = None,
+    drop: o.Drop = None,
+    keep: o.Keep = None,
+    exempt: o.Exempt = None,
+    min_hosts: o.MinHosts = defaults.MIN_HOSTS,
     folds: Annotated[int, Option(min=2, metavar="N", help="Folds for the stated quality.")] = defaults.FOLDS,
     force: Annotated[bool, Option("--force", help="Replace an existing release.")] = False,
-    jobs: Jobs = None,
-    memory: Memory = None,
-    cache: CacheDir = None,
+    jobs: o.Jobs = None,
+    memory: o.Memory = None,
+    cache: o.CacheDir = None,
 ) -> None:
     """Train a tree that is safe to hand over."""
     from harness.schemes.catalogue import choose_schemes
@@ -255,13 +220,13 @@ def release(
 @app.command(epilog=_example("predict detector new-flows.csv"))
 def predict(
     release: Annotated[Path, Argument(metavar="RELEASE", help="The folder that `release` wrote.")],
-    files: Files,
-    out: Out = Path("reports/predict"),
+    files: o.Files,
+    out: o.Out = Path("reports/predict"),
     arff: Annotated[
         bool, Option("--arff", help="Also write the rows as the model takes them, for stock Weka.")
     ] = False,
-    memory: Memory = None,
-    cache: CacheDir = None,
+    memory: o.Memory = None,
+    cache: o.CacheDir = None,
 ) -> None:
     """Classify raw flows with a release."""
     from harness.commands.predict import predict
@@ -277,7 +242,7 @@ def audit(
     scheme: Annotated[
         str | None, Option(metavar="truncate:BITS", help="How the tree's addresses were truncated.")
     ] = None,
-    exempt: Exempt = None,
+    exempt: o.Exempt = None,
 ) -> None:
     """List what a tree says about addresses. Status 1 if it singles out a host."""
     from harness.schemes.catalogue import parse_scheme
@@ -323,6 +288,9 @@ def main() -> None:
     except (InputError, WorkerError) as error:
         print(f"iptrunc: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        print("iptrunc: the input does not fit into memory. Use a part of it, or a larger machine.", file=sys.stderr)
+        sys.exit(2)
     except OSError as error:
         print(f"iptrunc: {error}. Check the path, its permissions and the free disk.", file=sys.stderr)
         sys.exit(2)

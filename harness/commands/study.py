@@ -66,8 +66,8 @@ def study(
             raise InputError("Give at least one scheme and one classifier.")
         if out is not None:
             check_report_folder(Path(out))
-        if out is not None and arff is not None and Path(arff).resolve().is_relative_to(Path(out).resolve()):
-            raise InputError("The ARFF files name hosts, and the report must not. Put --arff outside --out.")
+            if any(place and Path(place).resolve().is_relative_to(Path(out).resolve()) for place in (arff, cache)):
+                raise InputError("The report must name no host. Put --arff and --cache outside --out.")
         with open_runner(Resources(_path(cache), jobs, memory, scheduler), say) as runner:
             paths = [
                 _as_file(part, runner.scratch / f"DataFrame {n}") for n, part in enumerate(train_parts + test_parts, 1)

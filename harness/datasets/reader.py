@@ -14,8 +14,9 @@ from harness.errors import InputError
 from harness.flows.arff import read_arff
 from harness.flows.cells import Batch, to_addresses, to_names, to_numbers
 from harness.flows.columns import typed
-from harness.flows.delimited import read_delimited, read_headerless
+from harness.flows.delimited import read_delimited
 from harness.flows.load import other_cells
+from harness.flows.rows import read_headerless
 from harness.flows.sources import Block, Stream, blocks, reading, unpack
 from harness.flows.table import Description, Flows, assemble, concatenate
 

@@ -19,7 +19,7 @@ from harness.errors import InputError, suggest
 
 _FETCHED = "temurin-jre:25"  # the first long-term release with compact object headers
 _MIB = 2**20
-# What a J48 model and its header are made of. The default for anything else is to be refused.
+# What a J48 model and its header are made of. Anything else is refused.
 _SERIAL_FILTER = (
     "weka.classifiers.trees.J48;weka.classifiers.AbstractClassifier;weka.classifiers.trees.j48.*;weka.core.Instances;"
     "weka.core.Attribute;weka.core.NominalAttributeInfo;java.util.ArrayList;"

@@ -121,7 +121,7 @@ def result_row(cell: Cell, outcome: Outcome, classes: Sequence[str]) -> dict[str
     row: dict[str, Any] = {"dataset": cell.dataset, "train": cell.split.train, "test": cell.split.test}
     row |= {"scheme": cell.scheme.name, "classifier": cell.learner.name, "cell": cell.name}
     if outcome.failure:
-        return row | {"status": "failed", "cause": outcome.failure}
+        return row | {"status": "failed", "cause": mask(outcome.failure)}
     confusion = np.sum(outcome.confusions, axis=0)
     row |= {"status": "done", **outcome.measures, **metrics.detection(confusion)}
     row["majority_accuracy"] = 100 * outcome.majority_correct / row["tested"]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from harness.engine.java import Learner
 from harness.errors import InputError
@@ -45,7 +44,8 @@ class Study:
         return key(self.key, cell.split, cell.scheme, cell.learner)
 
 
-class Job(NamedTuple):
+@dataclass(eq=False)
+class Job:
     """Cells that share their trainings."""
 
     study: Study
@@ -53,6 +53,8 @@ class Job(NamedTuple):
     tasks: list[Task]
     heap: int
     disk: int
+    parts: dict[int, list[Outcome]] = field(default_factory=dict)  # by the position of the task
+    failure: str = ""
 
 
 class Runner:
@@ -108,13 +110,13 @@ class Runner:
         if not jobs:
             return
         jobs.sort(key=lambda job: -job.disk)  # the longest first, so that no core idles at the end
-        parts: dict[tuple[int, int], list[Outcome]] = {}
-        everything = [(number, part) for number, job in enumerate(jobs) for part in range(len(job.tasks))]
-        if failed := self._attempt(jobs, everything, parts, alone=False):
-            self.say(f"Trainings that failed, to be tried once more, alone and with all the memory: {len(failed)}")
-        for (number, _), cause in (self._attempt(jobs, list(failed), parts, alone=True) if failed else {}).items():
-            for cell in jobs[number].cells:
-                jobs[number].study.outcomes[cell.name] = Outcome(failure=cause)
+        self._attempt(jobs, alone=False)
+        if failed := sum(len(job.tasks) - len(job.parts) for job in jobs):
+            self.say(f"Trainings that failed, to be tried once more, alone and with all the memory: {failed}")
+            self._attempt(jobs, alone=True)
+        for job in jobs:
+            for cell in job.cells:
+                job.study.outcomes.setdefault(cell.name, Outcome(failure=job.failure))
 
     def _jobs(self, study: Study) -> list[Job]:
         if not (cells := [cell for cell in study.cells if cell.name not in study.outcomes]):
@@ -124,43 +126,42 @@ class Runner:
         groupings = {name: _grouping(flows, s) for name, s in {cell.scheme.name: cell.scheme for cell in cells}.items()}
         alike = defaultdict(list)
         for cell in cells:
-            alike[cell.split, cell.learner, groupings[cell.scheme.name] if cell.learner.is_j48 else cell.name].append(
-                cell
-            )
+            grouping = groupings[cell.scheme.name] if cell.learner.is_j48 else cell.name
+            alike[cell.split, cell.learner, grouping].append(cell)
         jobs = []
         for (split, learner, _), group in alike.items():
             schemes = tuple(cell.scheme for cell in group)
-            tasks = [Task(table, split, fold, schemes, learner) for fold in (None, *range(split.folds))]
+            # A fold's tree is never shown, so J48 needs only the groups there, not their names.
+            unnamed = tuple(scheme.unnamed() for scheme in schemes) if learner.is_j48 else schemes
+            tasks = [Task(table, split, None, schemes, learner)]
+            tasks += [Task(table, split, fold, unnamed, learner) for fold in range(split.folds)]
             rows = sum(study.about.periods[: split.cut or None])
             jobs.append(Job(study, group, tasks, heap_needed(flows, rows), arff_bytes(flows, rows)))
         return jobs
 
-    def _attempt(
-        self, jobs: list[Job], wanted: list[tuple[int, int]], parts: dict[tuple[int, int], list[Outcome]], alone: bool
-    ) -> dict[tuple[int, int], str]:
-        """Runs the wanted tasks, and stores each cell as soon as it is whole. Returns the causes of the failures."""
-        heap, failed = max(job.heap for job in jobs), {}
+    def _attempt(self, jobs: list[Job], alone: bool) -> None:
+        """Runs the tasks that have no result yet, and stores each cell as soon as it is whole."""
+        wanted = [(job, part) for job in jobs for part in range(len(job.tasks)) if part not in job.parts]
         open_pool = cluster_pool if self.resources.scheduler else local_pool
         with (
-            open_pool(self.resources, self.scratch, heap, 1 if alone else len(wanted)) as pool,
-            progress("Training", sum(jobs[number].disk for number, _ in wanted)) as advance,
+            open_pool(self.resources, self.scratch, max(job.heap for job in jobs), 1 if alone else len(wanted)) as pool,
+            progress("Training", sum(job.disk for job, _ in wanted)) as advance,
         ):
             if not alone:
                 self._announce(pool, len(wanted), jobs[0].disk)
             for batch in [[one] for one in wanted] if alone else [wanted]:
-                futures = {pool.submit(jobs[number].tasks[part]): (number, part) for number, part in batch}
+                futures = {pool.submit(job.tasks[part]): (job, part) for job, part in batch}
                 for future in as_completed(futures):
-                    number, part = futures[future]
+                    job, part = futures[future]
                     try:
-                        parts[number, part] = future.result()
+                        job.parts[part] = future.result()
                     except InputError:
                         raise
                     except Exception as error:  # a worker's death, or on a cluster a machine's
-                        failed[number, part] = str(error)
-                    advance(jobs[number].disk)
-                    if all((number, other) in parts for other in range(len(jobs[number].tasks))):
-                        self._finish(jobs[number], [parts[number, other] for other in range(len(jobs[number].tasks))])
-        return failed
+                        job.failure = str(error) or type(error).__name__
+                    advance(job.disk)
+                    if len(job.parts) == len(job.tasks):
+                        self._finish(job)
 
     def _announce(self, pool: Pool, trainings: int, largest_file: int) -> None:
         """No worker has started yet."""
@@ -171,7 +172,8 @@ class Runner:
             f"Disk needed in the cache: {max(disk / GIB, 0.01):.2f} GiB."
         )
 
-    def _finish(self, job: Job, parts: list[list[Outcome]]) -> None:
+    def _finish(self, job: Job) -> None:
+        parts = [job.parts[part] for part in range(len(job.tasks))]
         for position, cell in enumerate(job.cells):
             outcome = job.study.outcomes[cell.name] = sum((part[position] for part in parts), Outcome())
             self.cache.put(job.study.cell_key(cell), outcome)
@@ -187,7 +189,7 @@ def _grouping(flows: Flows, scheme: Scheme) -> str:
     """Equal for schemes that put the same hosts together, whatever they call the groups."""
     if scheme.fitted or not scheme.keeps_columns:
         return scheme.name
-    scheme, digest = replace(scheme, public_names=tuple(flows.public_names)), hashlib.sha256()
+    scheme, digest = replace(scheme.unnamed(), public_names=tuple(flows.public_names)), hashlib.sha256()
     for name in flows.about.addresses:
         numbers: dict[str, int] = {}
         values, _ = scheme.values(flows.columns[name].names)

@@ -6,7 +6,7 @@ from itertools import chain
 
 from harness.errors import InputError
 from harness.flows.cells import Batch, check_width
-from harness.flows.delimited import Dialect, column_names, parse_block
+from harness.flows.rows import Dialect, column_names, parse_block
 from harness.flows.sources import Block, side_by_side
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""

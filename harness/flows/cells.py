@@ -71,11 +71,6 @@ def parse_number(text: str, decimal: str = ".") -> float | None:
     return float(match[1])
 
 
-def _distinct(cells: Any) -> tuple[Array, Any]:
-    encoded = cells.cast(pa.string()).dictionary_encode()
-    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
-
-
 def to_numbers(batch: Batch, name: str) -> tuple[Column, Array]:
     """The column as numbers, and the rows whose cell is no number. Those are missing."""
     cells, odd = batch.cells[name], np.empty(0, np.intp)
@@ -85,8 +80,8 @@ def to_numbers(batch: Batch, name: str) -> tuple[Column, Array]:
         plain[:200].cast(pa.float64(), safe=False)  # failing on the whole column is slow
         numbers = plain.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
-        codes, spellings = _distinct(cells)
-        spellings = pc.utf8_trim_whitespace(spellings)
+        encoded = cells.dictionary_encode()
+        codes, spellings = encoded.indices.fill_null(-1).to_numpy(), pc.utf8_trim_whitespace(encoded.dictionary)
         plain = pc.match_substring_regex(spellings, r"^\d+$" if batch.decimal == "," else f"^{_PLAIN}$")
         values = np.append(pc.if_else(plain, spellings, "nan").cast(pa.float64()).to_numpy(), np.nan)
         others = np.flatnonzero(~plain.to_numpy(zero_copy_only=False))
@@ -171,10 +166,13 @@ def to_classes(names: Column, pattern: str | None) -> Column:
     """Takes the class from each label, by `pattern` if there is one, and spells it as it first appears."""
     if pattern:
         search = re.compile(pattern, re.IGNORECASE).search
-        found = [search(name) for name in names.names]
-        names = names.recode(
-            [(match and (match[(match.lastindex and 1) or 0] or "").strip()) or None for match in found]
-        )
+
+        def cut(label: str) -> str | None:
+            match = search(label)
+            found = match and next(filter(None, match.groups()), match[0])
+            return found.strip() or None if found else None
+
+        names = names.map(cut)
     first: dict[str, str] = {}
     return names.map(lambda label: first.setdefault(class_key(label), label))
 

@@ -1,105 +1,33 @@
-"""Delimited text: plain CSV, Argus, nfdump and Zeek's tab-separated logs."""
+"""Delimited text with a header, as people, Argus and nfdump save it."""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import clevercsv
-import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from harness.errors import InputError
 from harness.flows.addresses import parse_address
-from harness.flows.cells import Batch, check_width, clean, parse_number
+from harness.flows.cells import Batch, check_width, parse_number
+from harness.flows.rows import BLANK, Dialect, blank_out, column_names, parse_block
 from harness.flows.sources import Block, side_by_side
-from harness.flows.table import unique_names
 
 _HEAD_LINES = 100
-_BLANK = r"""[ \t,;|"\x1a\xa0]*"""
 _NFDUMP_SUMMARY = (
-    rf'"?Summary{_BLANK}\n+"?flows\W+bytes.*\n+.*|Summary: total flows.*|Time window: .*'
+    rf'"?Summary{BLANK}\n+"?flows\W+bytes.*\n+.*|Summary: total flows.*|Time window: .*'
     r"|Total (?:flows|records) processed: .*|Sys: .*flows/second.*|No matching flows"
 )
 _SURE_DECIMAL = r"(?m)^ *[+-]?(?:\d+{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+)(?:[eE][+-]?\d+| ?[KMG])? *$"
 
 
-@dataclass(frozen=True)
-class Dialect:
-    delimiter: str = ","
-    quote: str = '"'
-    missing: str = ""
-
-
-def column_names(cells: Iterable[str]) -> list[str]:
-    """Trimmed and unique. A column without a name is called `unnamed`."""
-    return unique_names(" ".join(clean(cell.replace("\ufeff", "")).split()) or "unnamed" for cell in cells)
-
-
-def parse_block(file: str, block: Block, names: Sequence[str], dialect: Dialect) -> dict[str, Any]:
-    """The block's cells as text, by column."""
-
-    def ragged(row: Any) -> str:
-        bad_rows.append(row)
-        return "error"
-
-    bad_rows: list[Any] = []
-    quoted = bool(dialect.quote) and dialect.quote in block.text  # parsing is quicker without quotes
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(block.text.encode() or b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**27),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.delimiter,
-                quote_char=quoted and dialect.quote,
-                newlines_in_values=quoted,
-                invalid_row_handler=ragged,
-            ),
-            pyarrow.csv.ConvertOptions(
-                check_utf8=False,
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[dialect.missing],
-                strings_can_be_null=True,
-                quoted_strings_can_be_null=not dialect.missing,
-            ),
-        )
-    except pa.ArrowInvalid:
-        if not bad_rows:
-            raise
-        row = bad_rows[0]
-        line = block.line_at(f"\n{block.text}".find("\n" + row.text.rstrip("\n") + "\n"))
-        raise InputError(
-            f"{file}, line {line}: the row has {row.actual_columns} columns, but {len(names)} are expected. "
-            "Mend or remove it; if it is the last line, the file may be cut off."
-        ) from None
-    cells = {name: _whole(table[name]) for name in names}
-    if quoted:
-        # An unclosed quote in the last column swallows the rows after it without making any row ragged.
-        swallowed = rf"\n([^\n]*{re.escape(dialect.delimiter)}){{{min(len(names) - 1, 50)}}}"
-        for cell in cells[names[-1]].filter(pc.match_substring_regex(cells[names[-1]], swallowed))[:1].to_pylist():
-            line = block.line_at(block.text.find(dialect.quote + "\n".join(cell.split("\n")[:2])))
-            raise InputError(f"{file}, line {line}: a quote is never closed. Close or remove it.")
-    return cells
-
-
-def _whole(chunks: Any) -> Any:
-    return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()  # combining copies
-
-
-def blank_out(block: Block, noise: str) -> Block:
-    """Empties the lines that match `noise`, so that the others keep their numbers."""
-    text = re.sub(rf"\n(?:{noise})(?=\n)", lambda match: "\n" * match[0].count("\n"), "\n" + block.text)
-    return Block(block.line, text[1:])
-
-
 def read_delimited(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
     """Finds the separator and the header, and passes over everything that is not a row."""
-    noise = f"{_BLANK}|{_NFDUMP_SUMMARY}"
+    noise = f"{BLANK}|{_NFDUMP_SUMMARY}"
     lines = blank_out(Block(1, "\n".join(head.text.split("\n", 500)[:500]) + "\n"), noise).text.split("\n")
     numbered = [(number, line) for number, line in enumerate(lines) if line][:_HEAD_LINES]
     if not numbered:
@@ -114,7 +42,9 @@ def read_delimited(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Ba
     titles = "".join(f"|\ufeff?{re.escape(line)}" for _, line in numbered[:header])
     start = numbered[header][0] + 1
     # A column of numbers or addresses, not the first, where a title may stand.
-    witnesses = [name for name, cell in zip(names[1:], rows[-1][1:], strict=False) if cell[:1].isdigit()]
+    witnesses = [
+        name for name, cell in zip(names[1:], rows[-1][1:], strict=False) if cell[:1].isdigit() and name[0].isalpha()
+    ]
 
     def parse(block: Block) -> Batch:
         if dialect.delimiter == " ":
@@ -182,7 +112,9 @@ def _decimal_mark(rows: list[list[str]], delimiter: str) -> str:
     commas, points = (len(re.findall(_SURE_DECIMAL.format(mark), cells)) for mark in (",", r"\."))
     if commas or points:
         return "," if commas > points else "."
-    return {",": ".", ";": ","}.get(delimiter, "?")
+    if delimiter == ";" and re.search(r"\d,\d", cells):  # semicolons are used where the comma is taken
+        return ","
+    return "." if delimiter == "," else "?"
 
 
 def _without_headers(file: str, block: Block, names: list[str], dialect: Dialect) -> Block:
@@ -200,36 +132,3 @@ def _without_headers(file: str, block: Block, names: list[str], dialect: Dialect
     starts = "|".join(re.escape(name) for name in names)
     header = rf"""\n(?!\d)(\ufeff?[ "']*+{re.escape(dialect.delimiter)}?[ "']*+(?i:{starts}).*)"""
     return Block(block.line, re.sub(header, drop, "\n" + block.text)[1:])
-
-
-def read_zeek(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
-    """Zeek's own format. Logs that were joined may each bring their `#fields`."""
-    names: list[str] = []
-    said = {"separator": r"\x09", "unset_field": "-", "types": ""}
-    for block in chain([head], rest):
-        line = block.line
-        for part in re.split(r"(\n\ufeff?#.*)", "\n" + block.text):
-            separator = re.sub(r"\\x([0-7][0-9a-f])", lambda code: chr(int(code[1], 16)), said["separator"])[:1] or "\t"
-            if directive := re.fullmatch(r"\n\ufeff?#(\w*).?(.*)", part):
-                said[directive[1]] = directive[2].strip()
-            elif part.strip():
-                if "fields" not in said:
-                    raise InputError(f"{file}, line {line}: a row comes before #fields. Give the whole Zeek log.")
-                text = part[1:] + "\n"
-                if "   " in said["fields"]:  # the IoT-23 logs set their label columns off with three spaces
-                    text = text.replace("   ", separator)
-                names, types = (said[key].replace("   ", separator).split(separator) for key in ("fields", "types"))
-                names = column_names(names)
-                check_width(file, names)
-                rows = blank_out(Block(line, text), _BLANK)
-                cells = parse_block(file, rows, names, Dialect(separator, "", said["unset_field"]))
-                times = frozenset(name for name, kind in zip(names, types, strict=False) if kind == "time")
-                yield Batch(file, cells, times=times)
-            line += part.count("\n")
-
-
-def read_headerless(file: str, blocks: Iterator[Block], names: Sequence[str], delimiter: str) -> Iterator[Batch]:
-    """Files whose columns are known, as the datasets' publishers ship them."""
-    return side_by_side(
-        lambda block: Batch(file, parse_block(file, blank_out(block, _BLANK), names, Dialect(delimiter))), blocks
-    )

@@ -16,15 +16,10 @@ import pyarrow.parquet
 from harness.errors import InputError
 from harness.flows.arff import read_arff
 from harness.flows.cells import Batch, check_width
-from harness.flows.delimited import column_names, read_delimited, read_zeek
+from harness.flows.delimited import read_delimited
+from harness.flows.rows import column_names
 from harness.flows.sources import Block, Stream, blocks, check_size, reading, side_by_side, survey, unpack
-
-# Zeek's JSON leaves unset fields out, and Weka breaks ties by column order, so both come from this list.
-_CONN_LOG = [
-    *("ts", "uid", "id.orig_h", "id.orig_p", "id.resp_h", "id.resp_p", "proto", "service", "duration"),
-    *("orig_bytes", "resp_bytes", "conn_state", "local_orig", "local_resp", "missed_bytes", "history"),
-    *("orig_pkts", "orig_ip_bytes", "resp_pkts", "resp_ip_bytes", "tunnel_parents"),
-]
+from harness.flows.zeek import CONN_LOG, read_zeek
 
 
 def read_batches(path: Path) -> Iterator[Batch]:
@@ -91,7 +86,7 @@ def _typed_batch(file: str, table: Any) -> Batch:
         name for name, column in columns.items() if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)
     }
     if "id.orig_h" in columns and "id.resp_h" in columns:
-        columns = {name: pa.nulls(len(table)) for name in _CONN_LOG} | columns
+        columns = {name: pa.nulls(len(table)) for name in CONN_LOG} | columns
         times.add("ts")
     return Batch(file, {name: _plain(file, name, column) for name, column in columns.items()}, times=frozenset(times))
 

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from harness.defaults import MIN_HOSTS
 from harness.errors import InputError, suggest
 from harness.flows import limits, times
 from harness.flows.cells import Batch, other_than_addresses, to_classes, to_names
-from harness.flows.columns import CARRIES_ADDRESSES, Finding, addresses_as_numbers, examine, typed
+from harness.flows.columns import CARRIES_ADDRESSES, EMPTY, Finding, addresses_as_numbers, examine, typed
 from harness.flows.formats import read_batches
 from harness.flows.table import Array, Column, Description, Flows, assemble
 
@@ -68,7 +69,11 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
         finding = Finding("address") if name in address else examine(batches, name)
         if finding.objection and name not in keep:
             return finding
-        return finding._replace(objection="", column=finding.column or typed(batches, name, finding.kind))
+        column = finding.column or typed(batches, name, finding.kind)
+        # nfdump fills the address fields that it lacks with zeros.
+        if finding.kind == "address" and column.names in ((), ("0.0.0.0",)) and name not in keep:
+            return Finding("address", EMPTY)
+        return finding._replace(objection="", column=column)
 
     names = [name for name in first.cells if name not in label]
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
@@ -78,10 +83,14 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
     hosts = {name: column for name, column in columns.items() if findings[name].kind == "address"}
     if not hosts:
         raise InputError(f"{first.file}: no column holds IP addresses. Name the address columns with --address.")
-    numeric = {name: columns[name] for name in columns if findings[name].kind == "numeric" and name not in keep}
-    for name in addresses_as_numbers(numeric, hosts.values()):
-        left_out[name] = CARRIES_ADDRESSES
-        del columns[name]
+    kinds = {name: findings[name].kind for name in columns}
+    numeric = {name: column for name, column in columns.items() if kinds[name] == "numeric"}
+    for name in sorted(addresses_as_numbers(numeric, hosts.values())):
+        if name in keep:  # as numbers, J48 would print them as thresholds
+            kinds[name], columns[name] = "address", typed(batches, name, "address")
+        else:
+            left_out[name] = CARRIES_ADDRESSES
+            del columns[name], kinds[name]
 
     if choices.by_time:
         clock, _, unit = choices.by_time.rpartition(":")
@@ -93,8 +102,11 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
     if not labelled.all():
         notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
         columns = {name: column.take(labelled).tidy() for name, column in columns.items()}
-    notes += other_cells({name: columns[name] for name in hosts})
-    about = Description(0, label[0], {}, {name: findings[name].kind for name in columns}, [], left_out, notes)
+    hosts = {name: column for name, column in columns.items() if kinds[name] == "address"}
+    notes += other_cells(hosts)
+    for name in (name for name, column in hosts.items() if len(column.names) < MIN_HOSTS):
+        notes.append(f"'{name}' has fewer than {MIN_HOSTS} hosts, too few to hide among. --drop leaves it out.")
+    about = Description(0, label[0], {}, kinds, [], left_out, notes)
     return assemble(columns, classes.take(labelled), period, about)
 
 

@@ -9,8 +9,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, TypeVar
 
 import charset_normalizer
 import numpy as np
@@ -26,11 +27,15 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, RuntimeError, pa.ArrowException)
 
 
-class Block(NamedTuple):
+@dataclass
+class Block:
     """Whole lines of a file, and the number of the first."""
 
     line: int
     text: str
+
+    def __post_init__(self) -> None:
+        self.utf8 = self.text.encode()
 
     def line_at(self, offset: int) -> int:
         return self.line + self.text.count("\n", 0, offset)
@@ -148,8 +153,8 @@ def blocks(stream: IO[bytes], encoding: str = "utf_8_sig") -> Iterator[Block]:
         if len(ahead := text.read(_TAIL)) < _TAIL:  # a closing summary must not be cut in two
             parts, ahead = [*parts, ahead], ""
         piece = "".join(parts)
-        yield Block(line, piece if piece.endswith("\n") else piece + "\n")
-        line += int(np.count_nonzero(np.frombuffer(piece.encode(), np.uint8) == ord("\n")))  # `count` is slower
+        yield (block := Block(line, piece if piece.endswith("\n") else piece + "\n"))
+        line += int(np.count_nonzero(np.frombuffer(block.utf8, np.uint8) == ord("\n")))  # `count` is slower
 
 
 def side_by_side(work: Callable[[Block], T], pieces: Iterable[Block]) -> Iterator[T]:

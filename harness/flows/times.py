@@ -12,7 +12,10 @@ from harness.flows.table import Array, Column
 
 PERIOD_SECONDS = {"hour": 3600, "day": 86400, "week": 7 * 86400}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}|\d\d?\.?[ /-]{_MONTH}[ /-]\d{{2,4}}|{_MONTH} +\d\d?(?:,? \d{{4}})?"
+_DATE = (
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}|"
+    rf"\d\d?\.?[ /-]{_MONTH}[ /-]\d{{2,4}}|{_MONTH} +\d\d?(?:,? \d{{4}})?"
+)
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[ap]m)?(?: ?(?:z|[a-z]{3,4}|[+-]\d\d(?::?\d\d)?))?(?: \d{4})?"
 DATE_OR_TIME = re.compile(
     rf"(?:[a-z]{{3,9}},? )?(?:{_DATE})(?:(?:[ T:_-]|, |  ){_CLOCK})?|{_CLOCK}|\d{{8}}T\d{{6}}\S*", re.IGNORECASE

@@ -34,6 +34,10 @@ class Scheme:
         """`address` is None where the cell is something else, such as a MAC address."""
         raise TypeError(f"{self.name} has no values")
 
+    def unnamed(self) -> "Scheme":
+        """A scheme that forms the same groups, where this one is slow to name them."""
+        return self
+
     def shown(self, value: str) -> str:
         """The value as people should read it: a prefix has its length."""
         return value

@@ -1,6 +1,7 @@
 """The schemes that need no fitting."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -60,6 +61,26 @@ class Pseudonyms(Scheme):
 
     def value(self, host: str, address: Prefix | None) -> str:
         return _pseudonym(self.key, address) if address else NOT_AN_ADDRESS
+
+    def values(self, hosts: Sequence[str]) -> tuple[list[str], list[bool]]:
+        """A pseudonym can happen to equal an exempt host, which is then set apart by its length."""
+        values, spared = super().values(hosts)
+        taken = {value for value, exempt in zip(values, spared, strict=True) if not exempt}
+        marked = (
+            f"{v}/{128 if ':' in v else 32}" if s and v in taken else v for v, s in zip(values, spared, strict=True)
+        )
+        return list(marked), spared
+
+    def unnamed(self) -> Scheme:
+        return _Unnamed(exempt=self.exempt)
+
+
+@dataclass(frozen=True)
+class _Unnamed(Scheme):
+    usage = "cryptopan"
+
+    def value(self, host: str, address: Prefix | None) -> str:
+        return host if address else NOT_AN_ADDRESS
 
 
 _cipher = lru_cache(maxsize=1)(CryptoPAn)
