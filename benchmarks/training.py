@@ -85,13 +85,14 @@ def _scale(dataset, write, work, full):
     official = [file.rows for file in RECIPES[dataset].files if file.rows]
     for part in (10, 1) if full else (100,):
         write(work / "data", sizes := [rows // part for rows in official])
-        run = iptrunc("reproduce", "--data", work / "data", "--out", work / "out", "--cache", work / "cache")
-        training = _training_seconds(work / "out")
+        folders = ["--data", work / "data", "--cache", work / "cache"]
+        own = iptrunc("convert", dataset, "--scheme", "truncate:8", "--out", work / "arff", *folders)
+        shutil.rmtree(work / "arff")
+        shutil.rmtree(work / "cache")
+        run = iptrunc("reproduce", "--out", work / "out", *folders)
         print(f"Generated data of {dataset}'s shape, {sum(sizes):,} rows: {run.seconds:.0f} s, {run.peak_gib:.1f} GiB")
-        print(f"  against Weka's own training time over the cores: {run.seconds * cores() / training:.2f} times")
-        print(
-            f"  outside training: {run.cpu_seconds - training:.0f} CPU s; the main process {run.own_peak_gib:.2f} GiB"
-        )
+        print(f"  Weka's own training time, summed: {_training_seconds(work / 'out'):.0f} s")
+        print(f"  our own part, from the files to one cell's ARFF: {own.seconds:.1f} s, {own.peak_gib:.2f} GiB")
         print(f"  {next(line for line in run.output.splitlines() if 'Disk' in line)}")
 
 

@@ -90,6 +90,13 @@ def test_unknown_schemes(name):
         parse_scheme(name)
 
 
+def test_a_pseudonym_never_merges_with_an_exempt_host():
+    scheme = parse_scheme("cryptopan", bytes(32))
+    [pseudonym] = values(scheme, "10.0.0.1")
+    scheme = replace(scheme, exempt=PrefixTable([parse_prefix(pseudonym)]))
+    assert values(scheme, "10.0.0.1", pseudonym) == [pseudonym, f"{pseudonym}/32"]
+
+
 def test_masking():
     text = "to 10.0.0.1-10.0.0.2-80 via fe80::1, ec2-3-4-5-6 and AA:BB:CC:00:11:22"
     assert not set("13456F") & set(mask(text).replace("ec2", ""))

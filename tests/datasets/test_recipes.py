@@ -1,4 +1,5 @@
 import gzip
+import io
 import shutil
 import tarfile
 import zipfile
@@ -113,14 +114,23 @@ def test_named_tokens_stay_under_truncation(official_layouts, tmp_path):
     assert set(declared.partition("{")[2][:-1].split(",")) == {"192.0.0.0", "PUBLIC", "DNS", "EXT_SERVER"}
 
 
+def nested_tar(path):
+    """As GureKDDCup comes: an archive of weeks, each of days, each of lists, and in no useful order."""
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz") as archive:
+        for inner in sorted(path.iterdir(), reverse=True) if path.is_dir() else [None]:
+            name = f"{path.name}/{inner.stem}.tar.gz" if inner else path.name
+            data = nested_tar(inner) if inner else path.read_bytes()
+            (member := tarfile.TarInfo(name)).size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
 def test_packed_as_published(official_layouts, tmp_path):
     for name in ("gurekddcup", "cidds-001", "unsw-nb15"):
         (tmp_path / name).mkdir()
-    with tarfile.open(tmp_path / "gurekddcup" / "gureKddcup.tar.gz", "w:gz") as outer:
-        for week in sorted(official_layouts.glob("gurekddcup/*/Week*"), reverse=True):
-            outer.add(
-                shutil.make_archive(tmp_path / week.name, "gztar", week.parent, week.name), f"all/{week.name}.tar.gz"
-            )
+    [weeks] = (official_layouts / "gurekddcup").iterdir()
+    (tmp_path / "gurekddcup" / "gureKddcup.tar.gz").write_bytes(nested_tar(weeks))
     shutil.make_archive(tmp_path / "cidds-001" / "CIDDS-001", "zip", official_layouts / "cidds-001")
     for path in (official_layouts / "unsw-nb15").iterdir():
         (tmp_path / "unsw-nb15" / f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))

@@ -44,13 +44,13 @@ def test_schemes_that_group_alike_train_once_and_keep_their_own_names(flows_csv,
         "attack",
         *schemes,
         "--out",
-        tmp_path,
+        tmp_path / "out",
         "--cache",
         tmp_path / "c",
     )
     assert "Trainings: 1," in printed
-    assert "src = 10.3.7.0/24" in (tmp_path / "run.json").read_text()
-    assert "src = 10.3.0.0/16" in (tmp_path / "run.json").read_text()
+    assert "src = 10.3.7.0/24" in (tmp_path / "out" / "run.json").read_text()
+    assert "src = 10.3.0.0/16" in (tmp_path / "out" / "run.json").read_text()
 
 
 def test_a_cache_in_a_folder_with_other_files_leaves_them_alone(tmp_path):

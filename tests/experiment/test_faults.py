@@ -101,6 +101,13 @@ def test_out_of_heap_fails_only_its_cell_and_is_not_cached(tmp_path):
     assert list(results(tmp_path / "out").status) == ["done", "done"]
 
 
+def test_a_run_in_which_every_cell_fails_is_still_reported(tmp_path):
+    flow_table(200_000).to_pandas().to_csv(path := tmp_path / "flows.csv", index=False)
+    arguments = ["study", path, "--test", path, "--label", "label", "--scheme", "original", *folders(tmp_path)]
+    assert "No recommendation" in iptrunc(*arguments, "--memory", 0.03, status=1)
+    assert "Failed: traffic" in (tmp_path / "out" / "report.html").read_text()
+
+
 def test_a_cluster_that_loses_a_worker(study, tmp_path):
     arguments, expected = study
     dask = [sys.executable, "-m", "dask"]

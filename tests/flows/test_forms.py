@@ -198,6 +198,18 @@ def test_an_address_column_that_is_mostly_something_else(tmp_path):
     assert flows.about.notes[0].endswith(": 200")
 
 
+def test_addresses_as_numbers_never_stay_numbers(tmp_path):
+    numbers = pd.Series([float(int(ip_address(host))) for host in FRAME.src])
+    assert cells(read(tmp_path, changed(number=numbers), keep=["number"]))["number"] == list(FRAME.src)
+    assert cells(read(tmp_path, FRAME.assign(src=numbers * 20 % 2**32).to_parquet()))["src"][0].count(".") == 3
+
+
+def test_the_fields_of_a_whole_nfdump_row(tmp_path):
+    about = read(tmp_path, changed(nh="0.0.0.0", ismc="00:00:00:00:00:00", mpls1="0-0-0", ra="192.0.2.200")).about
+    assert (about.addresses, list(about.left_out)) == (["src", "dst", "ra"], ["nh", "ismc"])
+    assert about.notes == ["'ra' has fewer than 16 hosts, too few to hide among. --drop leaves it out."]
+
+
 def test_case_counts_in_flags(tmp_path):
     assert len(read(tmp_path, changed(history=["Shr", "shr", "SHR"] * 100)).columns["history"].values) == 3
 

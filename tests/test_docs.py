@@ -1,0 +1,47 @@
+"""The examples in the docs run. Blocks marked `console` are left out: they install, download or need real data."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from harness.datasets.catalogue import RECIPES
+from tests.support import ROOT, iptrunc, traffic
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(page):
+    return re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text())
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples(page, tmp_path):
+    seen = pd.date_range("2024-01-01", periods=900, freq="4min")
+    for seed, name in enumerate(["flows.csv", "new-flows.csv"]):
+        traffic(seed=seed).assign(seen=seen).to_csv(tmp_path / name, index=False)
+    (tmp_path / "hosts.txt").write_text("\n".join([*traffic().src, *traffic().dst]))
+    (tmp_path / "blocklist.txt").write_text("10.3.0.0/16\n")
+    for language, code in examples(page):
+        if language == "python":
+            assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True).stdout
+        for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines() if language == "sh"):
+            assert program == "iptrunc"
+            assert iptrunc(*arguments, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
+        assert (page.parent / target).is_file()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_setting_is_documented():
+    settings = [f"`{name}.{key}`" for name, recipe in RECIPES.items() for key in recipe.settings]
+    assert [setting for setting in settings if setting not in (ROOT / "docs" / "datasets.md").read_text()] == []
