@@ -124,6 +124,8 @@ def frontier(series: Series, measure: str) -> Figure:
                 "markersize": 12,
             }
             axes.plot(*point, **styles["recommended"])[0].set_markersize(18)
+    if not all(map(series.hides, series.summary)):
+        styles[f"hollow: groups of\nunder {series.run.min_hosts} hosts"] = {"linestyle": ""}
     if sized and len(steps) > 1:
         styles["frontier"] = {"color": _GREY, "linewidth": 1}
         axes.step(*zip(*steps, strict=True), where="post", **styles["frontier"])

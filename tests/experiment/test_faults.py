@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from benchmarks.generated import flow_table
-from tests.support import command, iptrunc, results
+from tests.support import NO_JAVA, command, iptrunc, results
 
 
 @pytest.fixture(scope="module")
@@ -91,14 +91,14 @@ def test_two_runs_at_once(study, tmp_path):
 
 
 def test_out_of_heap_fails_only_its_cell_and_is_not_cached(tmp_path):
-    flow_table(40_000).to_pandas().to_csv(path := tmp_path / "flows.csv", index=False)
+    flow_table(1000).to_pandas().to_csv(path := tmp_path / "flows.csv", index=False)
     arguments = ["study", path, "--test", path, "--label", "label", "--scheme", "drop", *folders(tmp_path)]
-    arguments += ["--classifier", "ZeroR", "--classifier", "RandomForest -I 80", "--jobs", 2]
-    printed = iptrunc(*arguments, "--memory", 0.04, status=1)
-    assert "ran out of its 0.04 GiB of heap" in printed and "raise --memory" in printed
+    arguments += ["--classifier", "ZeroR", "--classifier", "RandomForest -I 50000000", "--jobs", 2]
+    printed = iptrunc(*arguments, "--memory", 0.125, status=1)
+    assert "ran out of its 0.12 GiB of heap" in printed and "raise --memory" in printed
     assert list(results(tmp_path / "out").status) == ["done", "failed"]
-    assert "taken from the cache: 1" in iptrunc(*arguments)
-    assert list(results(tmp_path / "out").status) == ["done", "done"]
+    again = iptrunc(*arguments, env=NO_JAVA, status=2)
+    assert "taken from the cache: 1" in again and "JAVA_HOME" in again
 
 
 def test_a_run_in_which_every_cell_fails_is_still_reported(tmp_path):
