@@ -1,5 +1,6 @@
 """Arguments in, one call out. Each command imports its work late, so that help and usage errors come at once."""
 
+import logging
 import os
 import signal
 import sys
@@ -281,6 +282,7 @@ def _spread_test_files(arguments: list[str]) -> list[str]:
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the clean-up runs
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here multiplies matrices
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it announces its font cache
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

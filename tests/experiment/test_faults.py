@@ -25,6 +25,8 @@ def study(tmp_path_factory):
 
 @contextmanager
 def running(arguments):
+    # A shell that runs the tests in the background has Ctrl-C ignored, and children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with psutil.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             yield process
