@@ -15,6 +15,7 @@ import harness
 from harness import defaults
 from harness import options as o
 from harness.errors import InputError, WorkerError
+from harness.privacy.guarantee import Guarantee
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -48,6 +49,7 @@ def reproduce(
     key_file: o.KeyFile = None,
     tolerance: o.Tolerance = defaults.TOLERANCE,
     min_hosts: o.MinHosts = defaults.MIN_HOSTS,
+    min_addresses: o.MinAddresses = defaults.MIN_ADDRESSES,
     jobs: o.Jobs = None,
     memory: o.Memory = None,
     cache: o.CacheDir = None,
@@ -59,12 +61,15 @@ def reproduce(
     from harness.schemes.catalogue import choose_schemes
 
     recipes, chosen = [find_recipe(name) for name in only or ()], choose_settings(settings or ())
-    schemes = choose_schemes(scheme or defaults.PAPER_SCHEMES, exempt, key_file)
+    guarantee = Guarantee(min_hosts, min_addresses)
+    schemes = choose_schemes(scheme or defaults.PAPER_SCHEMES, exempt, key_file, guarantee)
     from harness.commands.reproduce import reproduce
 
     repeated = [f"--{name}={path}" for name, path in (("exempt", exempt), ("key-file", key_file)) if path]
+    if min_addresses != defaults.MIN_ADDRESSES:
+        repeated.append(f"--min-addresses={min_addresses}")
     resources = Resources(cache, jobs, memory, scheduler)
-    raise typer.Exit(reproduce(data, recipes, chosen, schemes, repeated, out, resources, strict, tolerance, min_hosts))
+    raise typer.Exit(reproduce(data, recipes, chosen, schemes, repeated, out, resources, strict, tolerance, guarantee))
 
 
 @app.command(epilog=_example("fetch darpa98 cidds-001", "fetch java"))
@@ -107,6 +112,7 @@ def convert(
     out: o.Out = Path("arff"),
     exempt: o.Exempt = None,
     key_file: o.KeyFile = None,
+    min_addresses: o.MinAddresses = defaults.MIN_ADDRESSES,
     cache: o.CacheDir = None,
 ) -> None:
     """Write one cell's ARFF files, and print the stock Weka command."""
@@ -114,7 +120,10 @@ def convert(
     from harness.engine.java import Learner
     from harness.schemes.catalogue import choose_schemes
 
-    recipe, schemes = find_recipe(dataset), choose_schemes([scheme], exempt, key_file)
+    recipe, schemes = (
+        find_recipe(dataset),
+        choose_schemes([scheme], exempt, key_file, Guarantee(min_addresses=min_addresses)),
+    )
     chosen, learner = choose_settings(settings or ())[recipe.name], Learner.parse(classifier)
     from harness.commands.convert import convert
 
@@ -145,11 +154,14 @@ def study(
     key_file: o.KeyFile = None,
     tolerance: o.Tolerance = defaults.TOLERANCE,
     min_hosts: o.MinHosts = defaults.MIN_HOSTS,
+    min_addresses: o.MinAddresses = defaults.MIN_ADDRESSES,
     out: o.Out = Path("reports/study"),
     arff: Annotated[
         Path | None, Option(metavar="DIR", help="Also write each cell's ARFF files, which name hosts.")
     ] = None,
-    show_addresses: Annotated[bool, Option("--show-addresses", help="Print hosts instead of placeholders.")] = False,
+    show_addresses: Annotated[
+        bool, Option("--show-addresses", help="Show addresses and rare values, not placeholders.")
+    ] = False,
     jobs: o.Jobs = None,
     memory: o.Memory = None,
     cache: o.CacheDir = None,
@@ -177,6 +189,7 @@ def study(
         key_file=key_file,
         tolerance=tolerance,
         min_hosts=min_hosts,
+        min_addresses=min_addresses,
         out=out,
         arff=arff,
         show_addresses=show_addresses,
@@ -200,6 +213,7 @@ def release(
     keep: o.Keep = None,
     exempt: o.Exempt = None,
     min_hosts: o.MinHosts = defaults.MIN_HOSTS,
+    min_addresses: o.MinAddresses = defaults.MIN_ADDRESSES,
     folds: Annotated[int, Option(min=2, metavar="N", help="Folds for the stated quality.")] = defaults.FOLDS,
     force: Annotated[bool, Option("--force", help="Replace an existing release.")] = False,
     jobs: o.Jobs = None,
@@ -209,13 +223,13 @@ def release(
     """Train a tree that is safe to hand over."""
     from harness.schemes.catalogue import choose_schemes
 
-    schemes = choose_schemes([scheme], exempt)
+    schemes = choose_schemes([scheme], exempt, None, Guarantee(min_hosts, min_addresses), merge_small_columns=True)
     from harness.commands.release import release
     from harness.experiment.resources import Resources
     from harness.flows.load import Choices
 
     choices = Choices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()))
-    release(files, choices, schemes[0], folds, min_hosts, out, force, Resources(cache, jobs, memory))
+    release(files, choices, schemes[0], folds, out, force, Resources(cache, jobs, memory))
 
 
 @app.command(epilog=_example("predict detector new-flows.csv"))
@@ -238,20 +252,29 @@ def predict(
 
 @app.command(epilog=_example("audit detector --hosts hosts.txt", "audit tree.txt --scheme truncate:8"))
 def audit(
-    target: Annotated[Path, Argument(metavar="RELEASE_OR_TREE_TEXT", help="A release, or a file with J48's output.")],
+    target: Annotated[
+        Path, Argument(metavar="TARGET", help="A release, a study's folder, or a file with J48's output.")
+    ],
     hosts: Annotated[Path | None, Option(metavar="FILE", help="Your hosts, to count those behind each prefix.")] = None,
     scheme: Annotated[
         str | None, Option(metavar="truncate:BITS", help="How the tree's addresses were truncated.")
     ] = None,
     exempt: o.Exempt = None,
+    min_hosts: Annotated[
+        int | None, Option(min=1, metavar="N", help="The fewest hosts to accept; by default, what a release states.")
+    ] = None,
+    min_addresses: Annotated[
+        int | None, Option(min=1, metavar="N", help="The fewest addresses to accept; by default, the same, or 256.")
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="List every network, rule and value.")] = False,
 ) -> None:
-    """List what a tree says about addresses. Status 1 if it singles out a host."""
+    """Say whether something is fit to share, and what it discloses. Status 1 if there is an objection."""
     from harness.schemes.catalogue import parse_scheme
 
     chosen = parse_scheme(scheme) if scheme else None
     from harness.commands.audit import audit
 
-    raise typer.Exit(audit(target, hosts, chosen, exempt))
+    raise typer.Exit(audit(target, hosts, chosen, exempt, min_hosts, min_addresses, everything))
 
 
 @app.command(epilog=_example("report reports/paper"))

@@ -9,6 +9,7 @@ CLASSIFIER = "J48"
 FOLDS = 10
 TOLERANCE = 0.5
 MIN_HOSTS = 16
+MIN_ADDRESSES = 256
 
 
 def check_evaluation(folds: int | None, test: bool, by_file: bool, by_time: str | None) -> None:

@@ -20,6 +20,9 @@ Exempt = Annotated[Path | None, Option(metavar="FILE", help="Addresses and netwo
 KeyFile = Annotated[Path | None, Option(metavar="FILE", help="The key for cryptopan; random if not given.")]
 Tolerance = Annotated[float, Option(min=0, metavar="POINTS", help="The loss of accuracy or macro recall to accept.")]
 MinHosts = Annotated[int, Option(min=1, metavar="N", help="The fewest hosts that a value may stand for.")]
+MinAddresses = Annotated[
+    int, Option(min=1, max=2**32, metavar="N", help="The fewest addresses that a value may stand for.")
+]
 Jobs = Annotated[
     int | None, Option(min=1, metavar="N", help="JVMs side by side; by default, what cores and memory allow.")
 ]

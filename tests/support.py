@@ -66,3 +66,27 @@ def traffic(rows=900, seed=0, hosts=39):
             "attack": np.where(random.rand(rows) < 0.03, "normal", label),
         }
     )
+
+
+def awkward_traffic(rows=900, seed=0):
+    """`traffic` with a router's column, ports joined to the sources, and a rare user agent that decides the class."""
+    frame = traffic(rows, seed).assign(router="203.0.113.1")
+    frame["agent"] = np.random.RandomState(seed).choice(["curl", "firefox"], rows)
+    frame.loc[:11, "agent"] = [f"secret-tool-{number % 3}" for number in range(12)]
+    frame.loc[:11, "attack"] = "tunnel"
+    frame["src"] += ":" + frame.pop("port").astype(str)
+    return frame
+
+
+def renaming(hosts, spelling="text", seed=0):
+    """A column that gives each of `hosts` a random name of its own."""
+    distinct = list(dict.fromkeys(hosts))
+    numbers = (np.random.RandomState(seed).permutation(9000)[: len(distinct)] + 1000).tolist()
+    spell = {
+        "text": "alias-{}".format,
+        "hexadecimal": lambda number: f"02005e10{number:04x}",
+        "small": int,
+        "large": lambda number: number * 400_009,
+        "fraction": lambda number: number / 8,
+    }[spelling]
+    return hosts.map(dict(zip(distinct, map(spell, numbers), strict=True)))

@@ -7,12 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.errors import InputError
-from harness.flows.addresses import PrefixTable, mask, parse_prefix
+from harness.flows.addresses import PrefixTable, parse_prefix
+from harness.privacy.guarantee import Guarantee
+from harness.schemes.base import Scheme
 from harness.schemes.catalogue import choose_schemes, parse_scheme
 
 # Few distinct high bits, so that hosts share prefixes of many lengths.
 HOSTS = st.one_of(
-    st.builds("{}.{}.0.{}".format, st.sampled_from([10, 11, 200]), st.integers(0, 3), st.integers(0, 40)),
+    st.builds("{}.0.{}.{}".format, st.sampled_from([10, 11, 200]), st.integers(0, 3), st.integers(0, 40)),
     st.builds(
         lambda net, host: str(ip_address(f"{net}::{host:x}")), st.sampled_from(["2001:db8", "fe80"]), st.integers(0, 40)
     ),
@@ -47,16 +49,21 @@ def test_truncation(bits, ipv4, ipv6):
 
 
 @settings(max_examples=300)
-@given(st.lists(HOSTS, unique=True, max_size=90), st.integers(2, 20), HOSTS)
-def test_k_prefix_keeps_its_guarantee(hosts, k, newcomer):
-    fitted = parse_scheme(f"k-prefix:{k}").fit(hosts)
+@given(st.lists(HOSTS, unique=True, max_size=90), st.integers(2, 20), st.sampled_from([1, 64, 256, 1000]), HOSTS)
+def test_k_prefix_keeps_its_guarantee(hosts, k, min_addresses, newcomer):
+    fitted = replace(parse_scheme(f"k-prefix:{k}"), guarantee=Guarantee(k, min_addresses)).fit(hosts)
+    hosts = list(filter(address, hosts))  # the other cells name no host, and so hide none
     groups = Counter(values(fitted, *hosts))
+    longest = {1: (32, 128), 64: (26, 50), 256: (24, 48), 1000: (22, 46)}[min_addresses]
     assert all(size >= k for size in groups.values()) if len(hosts) >= k else set(groups) <= {"any-other"}
     networks = [ip_network(value) for value in groups if value != "any-other"]
-    for host in [*hosts, newcomer]:
+    for host in [*hosts, newcomer, "gateway"]:
         containing = [network for network in networks if address(host) and address(host) in network]
         assert values(fitted, host) == [str(max(containing, key=lambda n: n.prefixlen, default="any-other"))]
-    for network in networks:  # as long as the data allows: neither half would do
+    for network in networks:  # as long as the data and the guarantee allow: neither half would do
+        assert network.prefixlen <= longest[network.version == 6]
+        if network.prefixlen == longest[network.version == 6]:
+            continue
         members = [address(host) for host in hosts if values(fitted, host) == [str(network)]]
         assert all(sum(member in half for member in members) < k for half in network.subnets())
 
@@ -97,7 +104,16 @@ def test_a_pseudonym_never_merges_with_an_exempt_host():
     assert values(scheme, "10.0.0.1", pseudonym) == [pseudonym, f"{pseudonym}/32"]
 
 
-def test_masking():
-    text = "to 10.0.0.1-10.0.0.2-80 via fe80::1, ec2-3-4-5-6 and AA:BB:CC:00:11:22"
-    assert not set("13456F") & set(mask(text).replace("ec2", ""))
-    assert mask(innocent := "Scan::Address_Scan at 10:01:46, 2024-01-02, v1.2.3") == innocent
+@pytest.mark.parametrize(
+    ("name", "releasable"),
+    [("original", False), ("cryptopan", False), ("truncate:7", False), ("truncate:8", True), ("drop", True)],
+)
+def test_which_schemes_may_be_released(name, releasable):
+    assert parse_scheme(name).releasable == releasable
+
+
+def test_a_scheme_is_not_releasable_unless_it_says_so():
+    class Parity(Scheme):
+        usage = "parity"
+
+    assert not Parity().releasable

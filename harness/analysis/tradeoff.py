@@ -51,6 +51,7 @@ class Series:
             "smallest_group": "min",
             "lone_hosts": "max",
             "exempt_hosts": "max",
+            "releasable": "min",
         }
         table: Any = self.compared.groupby("scheme", sort=False).agg(how).astype(float).to_dict("index")
         return dict(table)
@@ -70,8 +71,11 @@ class Series:
         }
 
     def hides(self, scheme: str) -> bool:
-        # No group at all means no address columns, or only exempt hosts. Pseudonyms and originals hide nobody.
-        return not self.summary[scheme]["smallest_group"] < self.run.min_hosts
+        """Tell whether a scheme meets the guarantee in every split."""
+        smallest_group = self.summary[scheme]["smallest_group"]
+        # There is no group at all where the address columns are dropped, have one value, or hold only exempt hosts.
+        large_enough = math.isnan(smallest_group) or smallest_group >= self.run.min_hosts
+        return large_enough and bool(self.summary[scheme]["releasable"])
 
     def losses(self, scheme: str) -> list[float]:
         return [self.summary["original"][name] - self.summary[scheme][name] for name in ("accuracy", "macro_recall")]
@@ -94,14 +98,19 @@ class Series:
             return "No recommendation: schemes are judged against original, which did not run or did not finish."
         if not best:
             sentence = (
-                f"No scheme qualifies: none keeps {hosts} or more hosts behind every value and loses at most "
+                f"No scheme qualifies: none keeps {hosts} or more hosts and {self.run.min_addresses:,} or more "
+                "addresses behind every value and loses at most "
                 f"{tolerance} points of accuracy and of macro recall"
             )
             nearest = min(filter(self.hides, self.summary), key=lambda s: max(self.losses(s)), default=None)
             return sentence + (f"; the nearest is {nearest}, where {self._cost(nearest)}." if nearest else ".")
         group = self.summary[best]["smallest_group"]
-        hiding = "every host is exempt" if math.isnan(group) else f"every value stands for {group:,.0f} or more hosts"
-        hiding = "the detector needs no addresses at all" if best == "drop" else hiding
+        if best == "drop":
+            hiding = "the detector needs no addresses at all"
+        elif math.isnan(group):
+            hiding = "apart from any exempt hosts, each address column is one value"
+        else:
+            hiding = f"every value stands for {group:,.0f} or more hosts"
         return f"Use {best}: {hiding}; {self._cost(best)}."
 
     def _cost(self, scheme: str) -> str:

@@ -13,9 +13,11 @@ from harness.experiment.cache import Cache, key
 from harness.experiment.cells import Dataset
 from harness.experiment.resources import Resources
 from harness.experiment.runner import Runner
-from harness.files import LEDGER, check_output, publish
-from harness.flows.addresses import mask
+from harness.files import check_output, publish
 from harness.flows.load import Choices, load
+from harness.flows.table import Flows
+from harness.privacy.screening import screen
+from harness.privacy.search import mask
 from harness.terminal import say
 
 
@@ -48,19 +50,25 @@ def recipe_dataset(recipe: Recipe, settings: Settings, data: Path) -> Dataset | 
     )
 
 
-def own_dataset(train: Sequence[Path], test: Sequence[Path], choices: Choices, folds: int) -> Dataset:
+def own_dataset(train: Sequence[Path], test: Sequence[Path], choices: Choices, folds: int, min_hosts: int) -> Dataset:
     if not train:
         raise InputError("No file was given. Give one flow log or more.")
-    return Dataset("traffic", [*train, *test], lambda: load(train, test, choices), (choices, len(train)), folds)
+
+    def read() -> Flows:
+        return screen(load(train, test, choices), min_hosts, choices.keep)
+
+    return Dataset("traffic", [*train, *test], read, (choices, len(train), min_hosts), folds)
 
 
-def check_report_folder(out: Path) -> None:
-    """Before the training, not after it."""
-    check_output(out, ["results.csv", "run.json", "report.html", "report.md", "confusion.csv", "comparison.csv"])
+def check_report_folder(out: Path, command: str) -> None:
+    """Refuse an output folder that holds someone else's files, or another command's."""
+    check_output(
+        out, command, ["results.csv", "run.json", "report.html", "report.md", "confusion.csv", "comparison.csv"]
+    )
 
 
 def write_report(
-    stored: Mapping[str, bytes], out: Path, cache: Cache | None, tell: Callable[[str], None], in_place: bool = False
+    stored: Mapping[str, bytes], out: Path, command: str, cache: Cache | None, tell: Callable[[str], None]
 ) -> None:
     """Drawing takes longer than all the rest of a repeated run, so its result is cached too."""
     name = key("report", [sha256(stored[file]).digest() for file in ("run.json", "results.csv")])
@@ -72,6 +80,5 @@ def write_report(
         if cache:
             cache.put(name, drawn)
     files, summary = drawn
-    # A run that is redrawn where it lies is ours, even if it was copied there without its hidden list of files.
-    publish(out, {**stored, **files}, claim=in_place and not (out / LEDGER).exists())
+    publish(out, command, {**stored, **files})
     tell("\n" + "\n\n".join([f"The report is {out / 'report.html'}", *summary]))

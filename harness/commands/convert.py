@@ -10,6 +10,7 @@ from harness.errors import InputError
 from harness.experiment.cells import splits
 from harness.experiment.export import export, stock_arguments
 from harness.experiment.resources import Resources
+from harness.files import refuse_other_output
 from harness.schemes.base import Scheme
 from harness.terminal import say
 
@@ -29,6 +30,7 @@ def convert(
     choices = [split.train for split in splits(recipe.weeks, dataset.folds)]
     if (train := train or choices[0]) not in choices:
         raise InputError(f"{recipe.name} has no training set '{train}'. Choose --train from: {', '.join(choices)}.")
+    refuse_other_output(out, "convert")
     with open_runner(Resources(cache)) as runner:
         cell = next(cell for cell in runner.plan(dataset, [scheme], [learner]).cells if cell.split.train == train)
         export(runner, runner.table(dataset), cell, out)

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from harness.analysis.verdicts import all_exact, compare
@@ -13,6 +14,7 @@ from harness.engine.java import Learner
 from harness.experiment.resources import Resources
 from harness.experiment.results import Run, Source, store
 from harness.experiment.runner import Study
+from harness.privacy.guarantee import Guarantee
 from harness.schemes.base import Scheme
 from harness.terminal import say
 
@@ -27,9 +29,9 @@ def reproduce(
     resources: Resources,
     strict: bool,
     tolerance: float,
-    min_hosts: int,
+    guarantee: Guarantee,
 ) -> int:
-    check_report_folder(out)
+    check_report_folder(out, "reproduce")
     selected = {recipe.name: recipe_dataset(recipe, settings[recipe.name], data) for recipe in only or REAL}
     if not only and not any(selected.values()):
         say(f"There is no dataset in {data}, so the pipeline runs on generated traffic.")
@@ -47,9 +49,9 @@ def reproduce(
             sources[dataset.name] = _source(study, settings[dataset.name], data, scheme_options)
         runner.run(studies)
         stored = store(
-            studies, sources, True, command="reproduce", tolerance=tolerance, min_hosts=min_hosts, not_run=not_run
+            studies, sources, True, command="reproduce", tolerance=tolerance, not_run=not_run, **asdict(guarantee)
         )
-        write_report(stored, out, runner.cache, say)
+        write_report(stored, out, "reproduce", runner.cache, say)
     if strict and not all_exact(compare(Run.parse(stored)), list(selected)):
         say("\n--strict: not every published number of the selected datasets is exact, or none was compared.")
         return 1

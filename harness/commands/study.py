@@ -11,11 +11,12 @@ from harness.commands.common import check_report_folder, discreetly, open_runner
 from harness.engine.java import Learner
 from harness.errors import InputError
 from harness.experiment.export import export
-from harness.experiment.naming import masked
 from harness.experiment.resources import Resources
-from harness.experiment.results import Source, read_results, store, without_addresses
+from harness.experiment.results import Source, read_results, store
+from harness.files import refuse_other_output
 from harness.flows.load import Choices
 from harness.flows.table import unique_names
+from harness.privacy.guarantee import Guarantee
 from harness.report.inputs import understood
 from harness.schemes.catalogue import choose_schemes
 
@@ -42,6 +43,7 @@ def study(
     by_time: str | None = None,
     tolerance: float = defaults.TOLERANCE,
     min_hosts: int = defaults.MIN_HOSTS,
+    min_addresses: int = defaults.MIN_ADDRESSES,
     out: Place | None = None,
     arff: Place | None = None,
     show_addresses: bool = False,
@@ -60,30 +62,37 @@ def study(
         train_parts, test_parts = _parts(data), _parts(test)
         defaults.check_evaluation(folds, bool(test_parts), by_file, by_time)
         choices = Choices(label, label_pattern, _names(address), _names(drop), _names(keep), by_file, by_time)
-        chosen = choose_schemes(_names(schemes), _path(exempt), _path(key_file))
+        guarantee = Guarantee(min_hosts, min_addresses)
+        chosen = choose_schemes(_names(schemes), _path(exempt), _path(key_file), guarantee, merge_small_columns=True)
         learners = list(dict.fromkeys(map(Learner.parse, _names(classifiers))))
         if not chosen or not learners:
             raise InputError("Give at least one scheme and one classifier.")
         if out is not None:
-            check_report_folder(Path(out))
+            check_report_folder(Path(out), "study")
             if any(place and Path(place).resolve().is_relative_to(Path(out).resolve()) for place in (arff, cache)):
                 raise InputError("The report must name no host. Put --arff and --cache outside --out.")
+        if arff is not None:
+            refuse_other_output(Path(arff), "convert", option="--arff")
         with open_runner(Resources(_path(cache), jobs, memory, scheduler), say) as runner:
             paths = [
                 _as_file(part, runner.scratch / f"DataFrame {n}") for n, part in enumerate(train_parts + test_parts, 1)
             ]
             rolling = test_parts or by_file or by_time
             train_paths, test_paths = paths[: len(train_parts)], paths[len(train_parts) :]
-            dataset = own_dataset(train_paths, test_paths, choices, 0 if rolling else folds or defaults.FOLDS)
+            dataset = own_dataset(
+                train_paths, test_paths, choices, 0 if rolling else folds or defaults.FOLDS, min_hosts
+            )
             planned = runner.plan(dataset, chosen, learners)
-            about = planned.about if show_addresses else without_addresses(planned.about)
+            about = planned.about if show_addresses else planned.secrets.hide_description(planned.about)
             say("\n".join(understood(about)))
             runner.run([planned])
             for cell in planned.cells if arff is not None else ():
                 if cell.learner == learners[0]:
                     export(runner, runner.table(dataset), cell, Path(arff or "."))
             names = unique_names(path.name for path in paths)
-            checksums = dict(zip(names if show_addresses else masked(names), planned.checksums, strict=True))
+            checksums = dict(
+                zip(names if show_addresses else planned.secrets.hide_names(names), planned.checksums, strict=True)
+            )
             source = Source("Your traffic", "own", about, checksums, "# First run the same study with: --arff arff")
             stored = store(
                 [planned],
@@ -92,10 +101,11 @@ def study(
                 command="study",
                 tolerance=tolerance,
                 min_hosts=min_hosts,
+                min_addresses=min_addresses,
                 not_run={},
             )
             if out is not None:
-                write_report(stored, Path(out), runner.cache, say)
+                write_report(stored, Path(out), "study", runner.cache, say)
         return read_results(stored["results.csv"])
 
 

@@ -19,11 +19,13 @@ from harness.errors import InputError, suggest
 
 _FETCHED = "temurin-jre:25"  # the first long-term release with compact object headers
 _MIB = 2**20
+STACK_BYTES = 256 * _MIB  # Weka recurses through a tree to build, save and load it; pages cost nothing until used
 # What a J48 model and its header are made of. Anything else is refused.
 _SERIAL_FILTER = (
     "weka.classifiers.trees.J48;weka.classifiers.AbstractClassifier;weka.classifiers.trees.j48.*;weka.core.Instances;"
     "weka.core.Attribute;weka.core.NominalAttributeInfo;java.util.ArrayList;"
     "java.util.HashMap;java.util.Hashtable;java.util.Map$Entry;java.lang.Object;java.lang.String;java.lang.Integer;"
+    "weka.core.SerializedObject;"  # Weka wraps long values in it; the filter holds for what it unwraps too
     "java.lang.Number;maxarray=50000000;!*"
 )
 
@@ -90,6 +92,7 @@ def jvm_environment(folder: Path, heap: int, expected: int, loads_models: bool =
         "-XX:+UseTransparentHugePages" + ("" if re.search(r"\+Use\w+GC\b", theirs) else " -XX:+UseSerialGC"),
         f"-Xmx{heap // _MIB}m -Xms{start // _MIB}m -Xmn{min(start // 4, 512 * _MIB) // _MIB}m -XX:MinHeapFreeRatio=20",
         "-XX:+ExitOnOutOfMemoryError -XX:-UsePerfData -Dfile.encoding=UTF-8",
+        f"-Xss{STACK_BYTES // _MIB}m",
         theirs,
         f"-Djdk.serialFilter={_SERIAL_FILTER}" if loads_models else "",
     ]

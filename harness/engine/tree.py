@@ -10,6 +10,7 @@ _INDENT = "|   "
 _OPERATOR = re.compile(r" (=|!=|<=|>) ")
 _WEIGHTS = re.compile(r"([\d.]+(?:E-?\d+)?)(?:/([\d.]+(?:E-?\d+)?))?\)")
 _TREE = re.compile(r"J48 (?:un)?pruned tree\s*\n\s*-{5,}[ \t]*\n")
+_SUMMARY = re.compile(r"(?m)^Number of Leaves\s*:\s*\d+\s*$")  # a whole line, as a value may be spelled alike
 
 
 @dataclass(slots=True, eq=False)
@@ -41,7 +42,7 @@ class Node:
 
 def tree_bodies(text: str) -> list[str]:
     """The lines of each tree in Weka's output; all of `text` if it has no heading."""
-    return [part.partition("Number of Leaves")[0].strip("\n") for part in _TREE.split(text)[1:] or [text]]
+    return [_SUMMARY.split(part)[0].strip("\n") for part in _TREE.split(text)[1:] or [text]]
 
 
 def parse_tree(body: str, attributes: Collection[str] = (), classes: Collection[str] = ()) -> Node:

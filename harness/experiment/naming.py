@@ -12,8 +12,9 @@ from itertools import count
 from harness.engine.tree import Node, tree_bodies
 from harness.experiment.cells import TreeView
 from harness.experiment.prepare import Prepared
-from harness.flows.addresses import mask
-from harness.flows.table import Column, unique_names
+from harness.flows.table import Column
+from harness.privacy.placeholders import AddressPlaceholders, Secrets
+from harness.schemes.base import NAMELESS_VALUES
 
 _BRANCHES_SHOWN = 20
 _OUTLINE_LINES = 1500
@@ -33,26 +34,25 @@ def numbered(columns: Mapping[str, Column]) -> dict[str, Column]:
     return renamed
 
 
-def masked(names: list[str]) -> list[str]:
-    """Names that stay distinct without the addresses in them."""
-    hidden = [mask(name) for name in names]
-    return names if hidden == names else unique_names(hidden)
-
-
-def _vocabulary(prepared: Prepared, show_addresses: bool) -> list[str]:
-    """What each number stands for."""
+def _real_names(prepared: Prepared) -> list[str]:
+    """Return what each number stands for."""
     words = []
-    placeholders = (f"host#{number}" for number in count(1))
-    titles = list(prepared.columns) if show_addresses else masked(list(prepared.columns))
-    for title, (name, column) in zip(titles, prepared.columns.items(), strict=True):
+    for name, column in prepared.columns.items():
+        words.append(name)
+        words += [prepared.shown(name, value) for value in column.names]
+    return words
+
+
+def _placeholders(prepared: Prepared, secrets: Secrets) -> list[str]:
+    """Return what each number stands for, without naming a host, a network or a rare value."""
+    words = []
+    addresses = AddressPlaceholders(harmless=NAMELESS_VALUES)
+    for title, (name, column) in zip(secrets.hide_names(prepared.columns), prepared.columns.items(), strict=True):
         words.append(title)
-        if name in prepared.schemes:
-            shown, hosts = prepared.schemes[name].shown, prepared.exposure[name].hosts
-            words += [
-                shown(value) if show_addresses or hosts[value] > 1 else next(placeholders) for value in column.names
-            ]
+        if name in prepared.addresses:
+            words += [addresses.hide(prepared.shown(name, value)) for value in column.names]
         else:
-            words += column.names if show_addresses else masked(list(column.names))
+            words += secrets.hide_values(name, column.names)
     return words
 
 
@@ -64,8 +64,9 @@ class NumberedTree:
         self._text, self._outline = text.translate(_TO_FORMAT), _outline(root)
         self._excerpt = _excerpt(tree_bodies(text)[0], addresses)
 
-    def view(self, prepared: Prepared, show_addresses: bool) -> TreeView:
-        words = _vocabulary(prepared, show_addresses)
+    def view(self, prepared: Prepared, secrets: Secrets | None) -> TreeView:
+        """Fill in the names, with placeholders for the `secrets` if any are given."""
+        words = _placeholders(prepared, secrets) if secrets else _real_names(prepared)
         return TreeView(
             gzip.compress(self._text.format(*words).encode(), 1, mtime=0),
             self._excerpt.translate(_TO_FORMAT).format(*words),

@@ -3,45 +3,86 @@
 from dataclasses import dataclass, replace
 
 from harness.flows.table import Array, Column, Flows
-from harness.schemes.base import Exposure, Scheme, exposure_measures
+from harness.privacy.guarantee import Exposure, exposure_measures
+from harness.schemes.base import OneValue, Scheme
+
+
+@dataclass(frozen=True)
+class AddressColumn:
+    """One address column under a scheme."""
+
+    scheme: Scheme  # as fitted to this column
+    column: Column  # of all rows, with every value, declared or not
+    training_hosts: list[str]
+    training_values: list[str]  # one for each of the training hosts
+    is_exempt: list[bool]  # the same
+
+    def exposure(self) -> Exposure:
+        """Measure how well the values hide the training hosts."""
+        exposure = Exposure.measure(self.training_hosts, self.training_values, self.is_exempt, self.scheme.guarantee)
+        # The one value of a small column names no network, so it is no group that could be too small.
+        return replace(exposure, group_sizes=[]) if isinstance(self.scheme, OneValue) else exposure
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """A table as the learner sees it."""
+
+    scheme: Scheme
     columns: dict[str, Column]  # of all rows; a value that is not declared is missing
-    anonymised: dict[str, Column]  # the address columns, with every value
-    schemes: dict[str, Scheme]  # as fitted to each address column
-    exposure: dict[str, Exposure]
+    addresses: dict[str, AddressColumn]
+
+    def shown(self, column: str, value: str) -> str:
+        """Return a value as people should read it: a prefix has its length."""
+        return self.addresses[column].scheme.shown(value) if column in self.addresses else value
 
     def measures(self, train: Array, test: Array) -> dict[str, int | None]:
-        """An address count is the distinct values of each address column, summed."""
-        trained, tested = (
-            [int((column.take(rows).counts() > 0).sum()) for column in self.anonymised.values()]
-            for rows in (train, test)
-        )
-        counts = {"train_addresses": sum(trained), "test_addresses": sum(tested)}
-        counts |= dict(zip(("source_addresses", "destination_addresses"), trained, strict=False))
-        return counts | exposure_measures(list(self.exposure.values()))
+        """Count the address values and measure the exposure, under the names that `results.csv` uses."""
+        trained, tested = self._distinct_values(train), self._distinct_values(test)
+        exposures = [address.exposure() for address in self.addresses.values()]
+        return {
+            "train_addresses": sum(trained),
+            "test_addresses": sum(tested),
+            **dict(zip(("source_addresses", "destination_addresses"), trained, strict=False)),
+            **exposure_measures(exposures),
+            "releasable": self.scheme.releasable and not any(exposure.splits_a_block for exposure in exposures),
+        }
+
+    def _distinct_values(self, rows: Array) -> list[int]:
+        return [int((address.column.take(rows).counts() > 0).sum()) for address in self.addresses.values()]
 
 
 def prepare(flows: Flows, scheme: Scheme, train: Array, whole_file: bool) -> Prepared:
-    """Declares nominal values from the `train` rows, or, as cross-validation does, from the `whole_file`."""
+    """Apply a scheme, and declare the nominal values.
+
+    They are declared from the `train` rows or, as cross-validation does, from the `whole_file`. The classes always
+    come from all rows, and the values of a fitted scheme always from the training rows.
+    """
     scheme = replace(scheme, public_names=tuple(sorted(flows.public_names)))
-    prepared = Prepared({}, {}, {}, {})
+    columns, addresses = {}, {}
     for name, column in flows.columns.items():
         from_training = not whole_file and name != flows.about.label
         if name in flows.about.addresses:
             if not scheme.keeps_columns:
                 continue
-            trained = column.take(train).counts().nonzero()[0].tolist()
-            fitted = prepared.schemes[name] = scheme.fit([column.names[code] for code in trained])
-            values, spared = fitted.values(column.names)
-            prepared.exposure[name] = Exposure.of(
-                [values[code] for code in trained], [spared[code] for code in trained]
-            )
-            column = prepared.anonymised[name] = column.recode(values)
-            from_training |= scheme.fitted
+            addresses[name] = _anonymise(column, scheme, train, whole_file)
+            column = addresses[name].column
+            from_training = from_training or scheme.fitted
         if column.values is not None and from_training:
             column = column.recode(column.values, column.take(train).used())
-        prepared.columns[name] = column
-    return prepared
+        columns[name] = column
+    return Prepared(scheme, columns, addresses)
+
+
+def _anonymise(column: Column, scheme: Scheme, train: Array, whole_file: bool) -> AddressColumn:
+    codes = column.take(train).counts().nonzero()[0].tolist()
+    hosts = [column.names[code] for code in codes]
+    # All folds of a cross-validation must agree on this, for they share one file.
+    if scheme.merges_small_columns and scheme.merges(column.used() if whole_file else hosts):
+        fitted: Scheme = OneValue(exempt=scheme.exempt, guarantee=scheme.guarantee)
+    else:
+        fitted = scheme.fit(hosts)
+    values, exempt = fitted.values(column.names)
+    return AddressColumn(
+        fitted, column.recode(values), hosts, [values[code] for code in codes], [exempt[code] for code in codes]
+    )

@@ -4,7 +4,7 @@ import io
 import json
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +17,17 @@ from harness.errors import InputError
 from harness.experiment import metrics
 from harness.experiment.cells import Cell, Outcome
 from harness.experiment.export import stock_arguments
-from harness.experiment.naming import masked
 from harness.experiment.runner import Study
-from harness.flows.addresses import mask
 from harness.flows.cells import class_key
 from harness.flows.table import Array, Description
+from harness.privacy.search import mask
 
-FORMAT = 1
+FORMAT = 2
 _TEXT = ["dataset", "train", "test", "scheme", "classifier", "status", "cause", "cell"]
 _COUNTS = """tested correct nodes leaves empty_leaves nonempty_nodes depth train_addresses test_addresses
     source_addresses destination_addresses smallest_group lone_hosts exempt_hosts named_addresses""".split()  # noqa: SIM905
 _RATES = ["accuracy", "majority_accuracy", "macro_recall", "majority_macro_recall", "tpr", "fpr", "tnr", "fnr"]
-_COLUMNS = [*_TEXT[:6], *_COUNTS, *_RATES, *_TEXT[6:]]
+_COLUMNS = [*_TEXT[:6], *_COUNTS, *_RATES, "releasable", *_TEXT[6:]]
 
 
 @dataclass(frozen=True)
@@ -69,26 +68,33 @@ class Run:
     versions: dict[str, str]
     tolerance: float
     min_hosts: int
+    min_addresses: int
+    placeholders: bool  # whether every address value and rare value is hidden
     not_run: dict[str, str]  # why, for each of the paper's datasets that has no source
 
     @staticmethod
     def parse(files: Mapping[str, bytes]) -> "Run":
         stored = json.loads(files["run.json"])
-        if (found := stored.pop("format")) != FORMAT:
+        if (found := stored.pop("format")) not in (1, FORMAT):
             raise InputError(f"The results have format {found}, and this iptrunc reads {FORMAT}. Upgrade iptrunc.")
         stored["sources"] = {
             name: Source(**source | {"about": Description(**source["about"])})
             for name, source in stored["sources"].items()
         }
         stored["cells"] = {name: CellDetails(**details) for name, details in stored["cells"].items()}
-        return Run(results=read_results(files["results.csv"]), **stored)
+        results = read_results(files["results.csv"])
+        if found == 1:
+            # Format 1 had no bound on the size of a prefix, and showed those with two hosts or more.
+            stored |= {"min_addresses": 1, "placeholders": False}
+            results["releasable"] = ~results.scheme.isin(["original", "cryptopan"])
+        if absent := [name for name in _COLUMNS if name not in results]:
+            raise ValueError(f"results.csv has no column '{absent[0]}'")
+        return Run(results=results, **stored)
 
 
 def read_results(content: bytes) -> pd.DataFrame:
     types: Any = dict.fromkeys(_TEXT, "str") | dict.fromkeys(_COUNTS, "Int64") | dict.fromkeys(_RATES, "float")
-    results: pd.DataFrame = pd.read_csv(io.BytesIO(content), dtype=types)
-    if absent := [name for name in _COLUMNS if name not in results]:
-        raise ValueError(f"results.csv has no column '{absent[0]}'")
+    results: pd.DataFrame = pd.read_csv(io.BytesIO(content), dtype=types | {"releasable": "boolean"})
     return results
 
 
@@ -105,16 +111,6 @@ def read_stored(folder: Path) -> dict[str, bytes]:
         raise InputError(f"{error.filename} does not exist. Give the --out folder of reproduce or study.") from None
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise InputError(f"The results in {folder} are damaged ({error}). Run the study again.") from None
-
-
-def without_addresses(about: Description) -> Description:
-    """Users' own names can hold addresses too."""
-
-    def keys(named: dict[str, Any]) -> dict[str, Any]:
-        return dict(zip(masked(list(named)), named.values(), strict=True))
-
-    hidden = {name: keys(getattr(about, name)) for name in ("classes", "kinds", "left_out")}
-    return replace(about, label=mask(about.label), notes=list(map(mask, about.notes)), **hidden)  # type: ignore[arg-type]
 
 
 def result_row(cell: Cell, outcome: Outcome, classes: Sequence[str]) -> dict[str, Any]:
@@ -156,6 +152,7 @@ def store(
     run = {
         "format": FORMAT,
         **described,
+        "placeholders": not show_addresses,
         "versions": {"iptrunc": harness.__version__, "Weka": weka_version(), "Java": ", ".join(java) or "not used"},
         "sources": {name: asdict(source) for name, source in sources.items()},
         "cells": {name: vars(cell) for name, cell in details.items()},

@@ -25,6 +25,7 @@ from harness.experiment.tasks import Task
 from harness.files import sha256
 from harness.flows.sources import require_file
 from harness.flows.table import Description, Flows
+from harness.privacy.placeholders import Secrets
 from harness.schemes.base import Scheme
 from harness.terminal import progress
 
@@ -35,6 +36,7 @@ class Study:
 
     dataset: Dataset
     about: Description
+    secrets: Secrets
     checksums: list[str]
     key: str
     cells: list[Cell]
@@ -67,9 +69,11 @@ class Runner:
         self._stamps |= {path: _stamp(path) for path in dataset.paths}
         checksums = [sha256(path) for path in dataset.paths]
         name = key(checksums, dataset.recipe)
-        if not (about := self.cache.get(name)):
-            about = Flows.load(self.table(dataset)).about
-            self.cache.put(name, about)
+        if not (known := self.cache.get(name)):
+            flows = Flows.load(self.table(dataset))
+            known = flows.about, Secrets.of(flows)
+            self.cache.put(name, known)
+        about, secrets = known
         if about.rows < dataset.folds:
             raise InputError(
                 f"{dataset.paths[0]}: {about.rows} rows are fewer than {dataset.folds} folds. "
@@ -81,7 +85,7 @@ class Runner:
             for split in splits(len(about.periods), dataset.folds)
             for scheme in schemes
         ]
-        return Study(dataset, about, checksums, name, cells)
+        return Study(dataset, about, secrets, checksums, name, cells)
 
     def table(self, dataset: Dataset) -> Path:
         """The folder of the typed table. The files are read once in a run."""
@@ -190,6 +194,7 @@ def _grouping(flows: Flows, scheme: Scheme) -> str:
     if scheme.fitted or not scheme.keeps_columns:
         return scheme.name
     scheme, digest = replace(scheme.unnamed(), public_names=tuple(flows.public_names)), hashlib.sha256()
+    digest.update(repr(scheme.merges_small_columns and scheme.releasable).encode())
     for name in flows.about.addresses:
         numbers: dict[str, int] = {}
         values, _ = scheme.values(flows.columns[name].names)

@@ -11,6 +11,7 @@ from harness.experiment.naming import NumberedTree, numbered
 from harness.experiment.prepare import prepare
 from harness.files import atomically
 from harness.flows.table import Array, Flows
+from harness.privacy.placeholders import Secrets
 from harness.schemes.base import Scheme
 
 _ROWS_AT_ONCE = 3_000_000
@@ -67,7 +68,7 @@ def run_task(task: Task) -> list[Outcome]:
     if task.fold is not None:
         return outcomes
 
-    addresses = {number for number, name in zip(columns, prepared.columns, strict=True) if name in prepared.schemes}
+    addresses = {number for number, name in zip(columns, prepared.columns, strict=True) if name in prepared.addresses}
     tree = model.tree and NumberedTree(model.text, model.tree, addresses)
     for scheme, outcome in zip(task.schemes, outcomes, strict=True):
         if scheme is not task.schemes[0]:
@@ -75,5 +76,5 @@ def run_task(task: Task) -> list[Outcome]:
         outcome.measures = prepared.measures(train, test) | model.measures
         if tree:
             outcome.measures["named_addresses"] = tree.named_addresses
-            outcome.trees = {shown: tree.view(prepared, shown) for shown in (False, True)}
+            outcome.trees = {True: tree.view(prepared, None), False: tree.view(prepared, Secrets.of(flows))}
     return outcomes

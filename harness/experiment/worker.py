@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from harness.engine.java import jvm_environment
+from harness.engine.java import STACK_BYTES, jvm_environment
 from harness.errors import InputError, WorkerError
 
 T = TypeVar("T")
@@ -98,24 +98,30 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever Java prints goes to the log
     requests: queue.SimpleQueue[tuple[Callable[..., Any], tuple[object, ...]]] = queue.SimpleQueue()
 
-    def listen() -> None:
-        # The pipe closes when the parent dies, however it dies.
+    def work() -> None:
         try:
             while True:
-                requests.put(pickle.load(sys.stdin.buffer))
+                pickle.dump(_answer(*requests.get()), answers)
+                answers.flush()
+                gc.collect()  # Java cannot free what Python still holds
         finally:
             os._exit(1)
 
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        function, arguments = requests.get()
-        try:
-            answer = function(*arguments)
-        except InputError as error:
-            answer = error
-        except Exception as error:
-            cause = str(error).strip().partition("\n")[0][:300] or type(error).__name__
-            answer = WorkerError(f"Weka or its worker failed: {cause}. Check the classifier, the disk and your Java.")
-        pickle.dump(answer, answers)
-        answers.flush()
-        gc.collect()  # Java cannot free what Python still holds
+    # Weka runs on this thread's stack, and the main thread's is too small for a deep tree.
+    threading.stack_size(STACK_BYTES)
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(1)  # the pipe closes when the parent dies, however it dies
+
+
+def _answer(function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
+    try:
+        return function(*arguments)
+    except InputError as error:
+        return error
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:300] or type(error).__name__
+        return WorkerError(f"Weka or its worker failed: {cause}. Check the classifier, the disk and your Java.")

@@ -1,31 +1,18 @@
-"""IP addresses and prefixes: every spelling in, one spelling out, and finding them in other text."""
+"""IP addresses and prefixes: every spelling in, and one spelling out."""
 
 import re
 import socket
 from bisect import bisect_right
 from collections.abc import Iterable
+from decimal import Decimal
 from ipaddress import IPv6Address
 from typing import NamedTuple
 
-_OCTET = r"(?:25[0-5]|2[0-4]\d|[01]?\d?\d)"
-_GROUPS = r"[0-9a-f]{1,4}(?::[0-9a-f]{1,4})"
-DOTTED = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
-DASHED = rf"{_OCTET}(?:[-_]{_OCTET}){{3}}"  # as in host names and file names
-IPV6 = rf"(?:{_GROUPS}{{7}}|(?:{_GROUPS}{{0,6}})?::(?:{_GROUPS}{{0,6}})?)"
-MAC = r"(?:[0-9a-f]{2}(?:[:-][0-9a-f]{2}){5}|[0-9a-f]{4}(?:\.[0-9a-f]{4}){2})"
-# The IPv6 part asks for a digit, which `Scan::Address_Scan` lacks.
-IN_TEXT = re.compile(
-    rf"(?:::ffff:)?(?<!\d){DOTTED}(?!\d)|(?<![0-9a-f])(?:(?=[a-f:]{{0,39}}\d){IPV6}|{MAC})(?![0-9a-f])"
-    rf"|(?<!\d)(?<!\d\d[-_]){DASHED}(?![-_]?\d)",
-    re.IGNORECASE | re.ASCII,
-)
+OCTET = r"(?:25[0-5]|2[0-4]\d|[01]?\d?\d)"
+DOTTED = rf"{OCTET}(?:\.{OCTET}){{3}}"
 _DOTTED_END = re.compile(rf"(.*:)?({DOTTED})", re.ASCII)
-_INTEGER = re.compile(r"(-?\d{1,39})(?:\.0*)?|(0x[0-9a-f]{1,32})", re.IGNORECASE | re.ASCII)
-_ADDRESS_NAME = re.compile(
-    r"addr|next.?hop|(?<![a-z])(?:s|d|src|dst|dest|source|destination|client|server|local|remote|nat)?"
-    r"(?:ip|ipv[46]|host)(?:src|dst|int|num)?(?![a-z])|^(?:sa|da|nh|nhb|ra|src|dst|source|destination)$|(?:orig|resp)_h$"
-)
-_QUANTITY_NAME = re.compile(r"byte|pkt|packet|len|count|rate|port|ttl|sum|flag|proto|time|version|type|mask")
+_DECIMAL = re.compile(r"-?\d{1,39}(?:\.\d*)?(?:e\+?\d\d?)?", re.IGNORECASE | re.ASCII)
+_HEXADECIMAL = re.compile(r"0x[0-9a-f]{1,32}", re.IGNORECASE | re.ASCII)
 
 
 class Prefix(NamedTuple):
@@ -77,23 +64,16 @@ def parse_address(text: str) -> Prefix | None:
 
 
 def parse_integer_address(text: str) -> Prefix | None:
-    """Reads an address that a database stored as a number, signed or not."""
-    if not (match := _INTEGER.fullmatch(text)):
+    """Read an address that was stored as a number: signed or not, in hexadecimal, or as `J48 -B` prints it."""
+    if _HEXADECIMAL.fullmatch(text):
+        number = int(text, 16)
+    elif _DECIMAL.fullmatch(text) and Decimal(text) == int(Decimal(text)):
+        number = int(Decimal(text))
+    else:
         return None
-    number = int(match[1]) if match[1] else int(match[2], 16)
     if -(2**31) <= number < 2**32:
         return Prefix(32, number % 2**32, 32)
     return parse_address(str(IPv6Address(number))) if 0 < number < 2**128 else None
-
-
-def named_like_address(column: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", column).lower()
-    return bool(_ADDRESS_NAME.search(words)) and not _QUANTITY_NAME.search(words)
-
-
-def mask(text: str) -> str:
-    """`text` without anything that looks like an IP or MAC address."""
-    return IN_TEXT.sub("[address]", text)
 
 
 class PrefixTable:

@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
 from harness.flows import times
-from harness.flows.addresses import IN_TEXT, named_like_address, parse_address, parse_integer_address, parse_prefix
+from harness.flows.addresses import parse_address, parse_integer_address, parse_prefix
 from harness.flows.cells import MISSING, Batch, joined, one_case, parse_number, to_addresses, to_names, to_numbers
+from harness.flows.endpoints import is_endpoint
+from harness.flows.names import named_like_address, named_like_end_of_flow
 from harness.flows.table import Column, concatenate
 
-CARRIES_ADDRESSES = "it carries addresses, which would undo the anonymisation"
 EMPTY = "it is empty"
 _SECOND_LABEL = re.compile(r"label|class|attack|category|^type$", re.IGNORECASE)
 _NUMBERS = re.compile(r"(?:\d++(?:\.\d++)?+(?: |$))*+")
@@ -28,6 +29,7 @@ class Finding(NamedTuple):
     objection: str = ""  # why the column is left out, unless the user keeps it
     note: str = ""
     column: Column | None = None  # where typing it was part of finding out
+    integers: bool = False  # an address column that is written as numbers
 
 
 def typed(batches: Sequence[Batch], name: str, kind: str, known: Sequence[str] = ()) -> Column:
@@ -59,7 +61,35 @@ def _sample(batches: Sequence[Batch], name: str) -> list[str]:
     return [cell for cell in map(str.strip, picked) if cell.lower() not in MISSING]
 
 
+def holds_endpoints(batches: Sequence[Batch], name: str) -> bool:
+    """Tell whether a column is an address column in which some cells also have a port."""
+    sample = _sample(batches, name)
+    endpoints = sum(map(is_endpoint, sample))
+    return endpoints > 0 and endpoints + sum(bool(parse_prefix(cell)) for cell in sample) >= _ADDRESS_SHARE * len(
+        sample
+    )
+
+
+def find_addresses(batches: Sequence[Batch], name: str) -> Finding | None:
+    """Return the finding that a column holds addresses, or None if it does not."""
+    sample = _sample(batches, name)
+    if named_like_address(name) or named_like_end_of_flow(name):
+        # A bare role such as `client` says less than `client_ip`, so the values must say more.
+        needed = _ADDRESS_SHARE if named_like_address(name) else 0.5
+        if sum(map(_is_integer_address, sample)) > needed * len(sample):
+            return Finding("address", integers=True)
+    if _NUMBERS.fullmatch(" ".join(sample)):
+        return None
+    if sum(bool(parse_prefix(cell)) for cell in sample) >= _ADDRESS_SHARE * len(sample):
+        return Finding("address")
+    if named_like_address(name) and any(map(parse_address, to_names(batches, name).names)):
+        return Finding("address")
+    return None
+
+
 def _by_content(batches: Sequence[Batch], name: str) -> Finding:
+    if addresses := find_addresses(batches, name):
+        return addresses
     sample = _sample(batches, name)
     all_numbers = bool(_NUMBERS.fullmatch(" ".join(sample)))
     others = Counter(() if all_numbers else sample)
@@ -68,10 +98,6 @@ def _by_content(batches: Sequence[Batch], name: str) -> Finding:
         """Of the sample, the part that passes a test which no plain number passes."""
         return sum(count for cell, count in others.items() if test(cell)) / max(len(sample), 1)
 
-    address_name = named_like_address(name)
-    integers = address_name and sum(map(_is_integer_address, sample)) > _ADDRESS_SHARE * len(sample)
-    if integers or share(parse_prefix) >= _ADDRESS_SHARE:
-        return Finding("address")
     if any(name in batch.times for batch in batches) or share(times.DATE_OR_TIME.fullmatch) > 0.5:
         return Finding("time", "it is a date or a time")
     note = ""
@@ -86,19 +112,13 @@ def _by_content(batches: Sequence[Batch], name: str) -> Finding:
             return Finding("numeric", EMPTY, "", column)
         if 4 * numbers > odd:
             note = f"'{name}' is nominal, because {odd:,} of its {numbers + odd:,} cells are no number"
-    if share(IN_TEXT.search):
-        return Finding("address") if address_name and share(parse_address) else Finding("nominal", CARRIES_ADDRESSES)
     # The sample spares most columns the count, which is slow where it matters.
     if len(set(sample)) > _UNIQUE_SHARE * len(sample):
         cells = joined(batches, name)
         if pc.count_distinct(cells).as_py() > _UNIQUE_SHARE * len(cells) > _UNIQUE_SHARE:
             return Finding("nominal", "it is an identifier: nearly every row has its own value")
     column = to_names(batches, name)
-    if address_name and any(map(parse_address, column.names)):
-        return Finding("address")
-    if IN_TEXT.search("\n".join(column.names)):
-        return Finding("nominal", CARRIES_ADDRESSES)
-    if address_name:
+    if named_like_address(name):
         return Finding("nominal", "it is named like a host or an address, but holds no IP address")
     return Finding("nominal", "" if column.names else EMPTY, note, one_case(name, column))
 
@@ -106,14 +126,3 @@ def _by_content(batches: Sequence[Batch], name: str) -> Finding:
 def _is_integer_address(cell: str) -> bool:
     address = parse_integer_address(cell)
     return bool(address and address.number >= 2**24)  # below that lies only the unused 0.0.0.0/8
-
-
-def addresses_as_numbers(numeric: Mapping[str, Column], addresses: Iterable[Column]) -> set[str]:
-    """The numeric columns that, whatever their names, repeat an address column as integers."""
-    found = set()
-    for column in addresses:
-        rows = slice(None, None, len(column.data) // 50 + 1)
-        hosts = [parse_address(column.names[code]) if code >= 0 else None for code in column.data[rows].tolist()]
-        integers = np.array([host.number if host and 2**24 <= host.number < 2**32 else np.nan for host in hosts])
-        found |= {name for name, c in numeric.items() if (c.data[rows].astype(float) % 2**32 == integers).mean() > 0.25}
-    return found

@@ -1,23 +1,59 @@
 """Lists of addresses and networks, as given to `--exempt` and `--hosts`."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.flows.addresses import Prefix, parse_prefix
+from harness.flows.addresses import Prefix, parse_address, parse_prefix
 from harness.flows.sources import read_text
 
+_COMMENT = re.compile(r"#.*|^\s*;.*")
+_CELL = re.compile(r"""[^\s,;|"']+""")
+_MEANT_AS_ADDRESS = re.compile(r"\d+\.\d+\.\d+[./]|\w*::")
 
-def read_prefixes(path: Path) -> list[Prefix]:
-    """One entry a line or several. Comments, other cells on the line and a heading are passed over."""
-    prefixes: list[Prefix] = []
+
+def _entries(path: Path) -> Iterator[tuple[str, dict[str, Prefix]]]:
+    """Yield the place and the entries of each line with any, passing over comments, a heading and other cells."""
+    past_the_heading = False
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        words = re.findall(r"""[^\s,;|"']+""", re.sub(r"#.*|^\s*;.*", "", line))
-        found = [parse_prefix(word) for word in words]
-        mistyped = any(re.match(r"\d+\.\d+\.\d+[./]|\w*::", w) for w, p in zip(words, found, strict=True) if not p)
-        if mistyped or (prefixes and words and not any(found)):
+        cells = _CELL.findall(_COMMENT.sub("", line))
+        entries = {cell: prefix for cell in cells if (prefix := parse_prefix(cell))}
+        mistyped = any(_MEANT_AS_ADDRESS.match(cell) for cell in cells if cell not in entries)
+        if mistyped or (past_the_heading and cells and not entries):
             raise InputError(f"{path}, line {number}: this is no address or network. Mend it, or start it with #.")
-        prefixes += filter(None, found)
-    if not prefixes:
+        if entries:
+            past_the_heading = True
+            yield f"{path}, line {number}", entries
+    if not past_the_heading:
         raise InputError(f"{path} lists no address. Write one address or network a line.")
-    return prefixes
+
+
+def read_exempt(path: Path) -> list[Prefix]:
+    """Read the addresses and networks to leave in clear. A line that may mean less than it says is refused."""
+    exempt = []
+    for place, entries in _entries(path):
+        if len(entries) > 1:
+            raise InputError(
+                f"{place} has {len(entries)} addresses, and all would be left in clear. Write one address or network "
+                "a line."
+            )
+        [(text, prefix)] = entries.items()
+        address = parse_address(text.partition("/")[0])
+        if address and address.number != prefix.number:
+            raise InputError(
+                f"{place}: the address is not the first of its /{prefix.length}, so the length may be mistyped. "
+                "Write the address alone, or the network with its host bits zero."
+            )
+        exempt.append(prefix)
+    return exempt
+
+
+def read_hosts(path: Path) -> frozenset[str]:
+    """Read a list of hosts, and return each in its one spelling."""
+    hosts: set[str] = set()
+    for place, entries in _entries(path):
+        if not all(prefix.is_address for prefix in entries.values()):
+            raise InputError(f"{place} lists a network. List the hosts in it, one address a line.")
+        hosts.update(map(str, entries.values()))
+    return frozenset(hosts)

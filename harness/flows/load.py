@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from harness.defaults import MIN_HOSTS
 from harness.errors import InputError, suggest
 from harness.flows import limits, times
 from harness.flows.cells import Batch, other_than_addresses, to_classes, to_names
-from harness.flows.columns import CARRIES_ADDRESSES, EMPTY, Finding, addresses_as_numbers, examine, typed
+from harness.flows.columns import EMPTY, Finding, examine, find_addresses, holds_endpoints, typed
+from harness.flows.endpoints import port_column, split_endpoints
 from harness.flows.formats import read_batches
 from harness.flows.table import Array, Column, Description, Flows, assemble
 
@@ -54,6 +54,7 @@ def find_column(name: str, names: Collection[str], file: str) -> str:
 
 def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows:
     batches, part = _read(train, test, choices)
+    batches = _with_port_columns(batches, choices)
     first = batches[0]
     label, address, drop, keep = (
         [find_column(name, first.cells, first.file) for name in names]
@@ -65,7 +66,9 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
 
     def decide(name: str) -> Finding:
         if name in drop:
-            return Finding("nominal", "--drop names it")
+            # The hosts of a dropped column must still be known, to keep them out of the other columns.
+            hosts = typed(batches, name, "address") if find_addresses(batches, name) else None
+            return Finding("address" if hosts else "nominal", "--drop names it", column=hosts)
         finding = Finding("address") if name in address else examine(batches, name)
         if finding.objection and name not in keep:
             return finding
@@ -84,13 +87,7 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
     if not hosts:
         raise InputError(f"{first.file}: no column holds IP addresses. Name the address columns with --address.")
     kinds = {name: findings[name].kind for name in columns}
-    numeric = {name: column for name, column in columns.items() if kinds[name] == "numeric"}
-    for name in sorted(addresses_as_numbers(numeric, hosts.values())):
-        if name in keep:  # as numbers, J48 would print them as thresholds
-            kinds[name], columns[name] = "address", typed(batches, name, "address")
-        else:
-            left_out[name] = CARRIES_ADDRESSES
-            del columns[name], kinds[name]
+    dropped = {name: found.column for name, found in findings.items() if name in drop and found.column}
 
     if choices.by_time:
         clock, _, unit = choices.by_time.rpartition(":")
@@ -102,12 +99,26 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
     if not labelled.all():
         notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
         columns = {name: column.take(labelled).tidy() for name, column in columns.items()}
+        dropped = {name: column.take(labelled).tidy() for name, column in dropped.items()}
     hosts = {name: column for name, column in columns.items() if kinds[name] == "address"}
     notes += other_cells(hosts)
-    for name in (name for name, column in hosts.items() if len(column.names) < MIN_HOSTS):
-        notes.append(f"'{name}' has fewer than {MIN_HOSTS} hosts, too few to hide among. --drop leaves it out.")
     about = Description(0, label[0], {}, kinds, [], left_out, notes)
-    return assemble(columns, classes.take(labelled), period, about)
+    flows = assemble(columns, classes.take(labelled), period, about)
+    integers = frozenset(name for name in hosts if findings[name].integers)
+    return replace(flows, dropped_addresses=dropped, integer_addresses=integers)
+
+
+def _with_port_columns(batches: list[Batch], choices: Choices) -> list[Batch]:
+    """Split each column of `address:port` in two. A dropped column gives up its ports, and gets no second column."""
+    dropped = {name.casefold() for name in choices.drop}
+    for name in list(batches[0].cells):
+        if name.casefold() != choices.label.casefold() and holds_endpoints(batches, name):
+            ports = port_column(name, batches[0].cells)
+            batches = [split_endpoints(batch, name, ports) for batch in batches]
+            if name.casefold() in dropped and ports.casefold() not in dropped:
+                for batch in batches:
+                    del batch.cells[ports]
+    return batches
 
 
 def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Iterable[str]:

@@ -110,10 +110,23 @@ class Flows:
     period: Array  # 1, 2, ... for each row
     about: Description
     public_names: frozenset[str] = frozenset()  # address cells that hide nothing, such as CIDDS-001's `DNS`
+    dropped_addresses: dict[str, Column] = field(default_factory=dict)  # not learnt from, but their hosts still count
+    integer_addresses: frozenset[str] = frozenset()  # the address columns that were recognised in numbers
+    rare: dict[str, frozenset[str]] = field(default_factory=dict)  # by column, the values that no output may show
+    aliases: frozenset[str] = frozenset()  # the hosts' names in the columns that were left out as copies
 
     @property
     def label(self) -> Column:
         return self.columns[self.about.label]
+
+    @property
+    def all_addresses(self) -> dict[str, Column]:
+        """Every address column of the input, dropped ones too."""
+        return {name: self.columns[name] for name in self.about.addresses} | self.dropped_addresses
+
+    def hosts(self) -> frozenset[str]:
+        """Return the distinct cells of all address columns of the input, and the hosts' other names."""
+        return self.aliases.union(*(column.names for column in self.all_addresses.values()))
 
     def save(self, folder: Path) -> None:
         """Stores the table so that the workers share one copy of it in memory."""

@@ -1,147 +1,221 @@
-"""Which addresses a tree names, and what its rules say about them."""
+"""Holding a release, a study's folder or a printed tree against the guarantee."""
 
+import gzip
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.engine.tree import Node, parse_tree, tree_bodies
+from harness.engine.tree import parse_tree, tree_bodies
 from harness.errors import InputError
-from harness.flows.addresses import (
-    IN_TEXT,
-    Prefix,
-    PrefixTable,
-    named_like_address,
-    parse_integer_address,
-    parse_prefix,
-)
-from harness.flows.sources import read_text
-from harness.release.build import allowed_values
-from harness.release.leaks import runs
-from harness.release.manifest import TREE, open_release
+from harness.experiment.results import Run, read_stored
+from harness.files import entries_of, files_in, written_files
+from harness.flows.addresses import Prefix, PrefixTable, parse_address, parse_integer_address, parse_prefix
+from harness.flows.names import named_like_address, named_like_end_of_flow, named_like_protocol_field
+from harness.flows.sources import read_text, reading
+from harness.privacy.copies import FEW
+from harness.privacy.guarantee import Guarantee
+from harness.privacy.search import distinct_words, find_addresses
+from harness.release.disclosure import Disclosure, read_tree
+from harness.release.manifest import FILES, TREE, Manifest, open_release
 from harness.schemes.base import Scheme
 
-_ELSEWHERE = "(outside the tests)"
-_RULES_KEPT = 3
+# Where no guarantee is stated, a network is objected to only if a single one of the listed hosts lies behind it.
+_WITHOUT_A_STATED_GUARANTEE = Guarantee(min_hosts=2)
+_REPORT_FILE = re.compile(
+    r"(?:results|confusion|comparison)\.csv|run\.json|report\.(?:html|md)"
+    r"|tables/[^/]+\.(?:csv|tex)|figures/[^/]+\.(?:png|pdf)|trees/[^/]+\.txt\.gz"
+)
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What the auditor brings: their hosts, and any bounds of their own in place of the stated ones."""
+
+    hosts: Collection[str] = ()
+    min_hosts: int | None = None
+    min_addresses: int | None = None
+
+    def bounds(self, stated: Guarantee | None) -> Guarantee:
+        """Return the guarantee to audit against."""
+        stated = stated or _WITHOUT_A_STATED_GUARANTEE
+        return Guarantee(self.min_hosts or stated.min_hosts, self.min_addresses or stated.min_addresses)
 
 
 @dataclass
-class Mention:
-    """An address or a prefix, as a value of one column."""
+class Audit:
+    """The findings about one release, study or tree. It passes if there are no objections."""
 
-    column: str
-    text: str
-    prefix: Prefix | None  # None for a MAC address or a host name with an address in it
-    exempt: bool = False
-    hosts: int | None = None  # of those that the user listed
-    rules: list[tuple[float, str]] = field(default_factory=list)  # the busiest, with their training rows
-    rule_count: int = 0
+    bounds: Guarantee
+    hosts: Collection[str] = ()
+    exempt: PrefixTable = field(default_factory=PrefixTable)
+    manifest: Manifest | None = None
+    study: Run | None = None
+    trees: list[Disclosure] = field(default_factory=list)
+    # By column, each network with the number of the listed hosts behind it.
+    networks: dict[str, dict[Prefix, int]] = field(default_factory=lambda: defaultdict(dict))
+    address_values: set[tuple[str, str]] = field(default_factory=set)  # the column and value of each network or host
+    exempt_named: set[str] = field(default_factory=set)
+    hosts_named: dict[str, str] = field(default_factory=dict)  # each with the first place where it was found
+    stray_networks: dict[Prefix, str] = field(default_factory=dict)  # the same, for networks that are no address value
+    other_objections: list[str] = field(default_factory=list)
 
     @property
-    def singled_out(self) -> bool:
-        return not self.exempt and (not self.prefix or self.prefix.is_address or self.hosts == 1)
+    def objections(self) -> list[str]:
+        """One sentence for each reason not to share."""
+        named = [f"The host {host} is named in {place}." for host, place in self.hosts_named.items()]
+        named += [f"The network {network} is named in {place}." for network, place in self.stray_networks.items()]
+        return [*self.other_objections, *named, *self._objections_to_networks()]
+
+    def _objections_to_networks(self) -> Iterable[str]:
+        for column, networks in self.networks.items():
+            for network, hosts in networks.items():
+                if not self.bounds.allows(network):
+                    smallest = self.bounds.longest_prefix(network.width)
+                    yield f"The network {network} in '{column}' is too small: the least allowed is a /{smallest}."
+                elif 0 < hosts < self.bounds.min_hosts:
+                    yield f"The network {network} in '{column}' holds only {hosts} of the listed hosts."
+
+    def check_values(self, column: str, values: Iterable[str]) -> None:
+        """Record the networks and hosts among the values of one column."""
+        for value in values:
+            prefix = parse_prefix(value)
+            if prefix and not prefix.is_address:
+                self.networks[column][prefix] = 0
+                self.address_values.add((column, value))
+            elif self.search(value, f"'{column}'"):
+                self.address_values.add((column, value))
+
+    def search(self, text: str, place: str, allowed: Collection[str] = (), with_hosts: bool = True) -> bool:
+        """Record the addresses spelled in `text`, but for the `allowed` spellings. Tell whether there were any."""
+        found = [each for each in find_addresses(text, self.hosts if with_hosts else ()) if each.text not in allowed]
+        for _, _, spelling, prefix in found:
+            if prefix and not prefix.is_address:
+                self.stray_networks.setdefault(prefix, place)
+            elif prefix and self.exempt.match(prefix):
+                self.exempt_named.add(str(prefix))
+            else:
+                self.hosts_named.setdefault(str(prefix or spelling), place)
+        return bool(found)
+
+    def check_thresholds(self, column: str, thresholds: Collection[str]) -> None:
+        """Record the hosts in the thresholds of a column that holds addresses as numbers."""
+        readings = {text: parse_integer_address(text) for text in thresholds}
+        addresses = {text: address for text, address in readings.items() if address and address.number >= 2**24}
+        listed = sum(str(address) in self.hosts for address in addresses.values())
+        if named_like_address(column) or named_like_end_of_flow(column) or 2 * listed > len(thresholds):
+            for text, address in addresses.items():
+                self.search(str(address), f"a threshold of '{column}'")
+                self.address_values.add((column, text))
+
+    def check_tree(self, tree: Disclosure) -> None:
+        """Record what a tree's tests and classes name, the busiest first."""
+        self.trees.append(tree)
+        for column, rows in tree.values.items():
+            self.check_values(column, sorted(rows, key=rows.__getitem__, reverse=True))
+        for column, thresholds in tree.thresholds.items():
+            self.check_thresholds(column, thresholds)
+        self.search("\n".join([*tree.values, *tree.thresholds]), "a column's name")
+        self.search("\n".join(tree.rows_by_class), "a class")
+
+    def count_hosts(self) -> None:
+        """Count the listed hosts behind each network. A host hides behind the longest prefix that contains it."""
+        addresses = [address for address in map(parse_address, self.hosts) if not self.exempt.match(address)]
+        for networks in self.networks.values():
+            behind = Counter(map(PrefixTable(networks).match, addresses))
+            networks.update({network: behind[network] for network in networks})
 
 
-class Audit:
-    def __init__(self, shown: Callable[[str, str], str], exempt: PrefixTable) -> None:
-        self._shown, self._exempt = shown, exempt
-        self.mentions: dict[tuple[str, str], Mention] = {}
-
-    def note(self, column: str, value: str) -> list[Mention]:
-        """Records the addresses in one value."""
-        whole = parse_prefix(self._shown(column, value))
-        texts = (
-            [str(whole)]
-            if whole
-            else [found[0] for found in re.finditer(rf"(?:{IN_TEXT.pattern})(?:/\d+\b)?", value, IN_TEXT.flags)]
-        )
-        for text in texts:
-            if (column, text) not in self.mentions:
-                prefix = parse_prefix(text)
-                exempt = bool(prefix and prefix.is_address and self._exempt.match(prefix))
-                self.mentions[column, text] = Mention(column, text, prefix, exempt)
-        return [self.mentions[column, text] for text in texts]
-
-    def read(self, root: Node) -> None:
-        found: dict[tuple[str, str], list[Mention]] = {}
-        stack: list[tuple[Node, tuple[str, ...], tuple[Mention, ...]]] = [(root, (), ())]
-        while stack:
-            split, conditions, about = stack.pop()
-            for child in split.children:
-                if (key := (split.attribute, child.value)) not in found:
-                    found[key] = self.note(split.attribute, _address_in(split, child))
-                if child.weight or child.children:
-                    value = found[key][0].text if found[key] and child.operator == "=" else child.value
-                    path = (*conditions, f"{split.attribute} {child.operator} {value}"), (*about, *found[key])
-                    if child.children:
-                        stack.append((child, *path))
-                    else:
-                        self._tell(child, *path)
-
-    @staticmethod
-    def _tell(leaf: Node, conditions: Sequence[str], about: Sequence[Mention]) -> None:
-        for mention in about:
-            mention.rule_count += 1
-            if len(mention.rules) < _RULES_KEPT or leaf.weight > mention.rules[-1][0]:
-                others = [test for test in _tightest(conditions) if test != f"{mention.column} = {mention.text}"]
-                rule = f"{leaf.label} ({leaf.weight:,.0f} rows)" + (" when " + " and ".join(others) if others else "")
-                mention.rules = sorted([*mention.rules, (leaf.weight, rule)], reverse=True)[:_RULES_KEPT]
-
-    def count(self, hosts: Sequence[Prefix]) -> None:
-        """A host hides behind the longest prefix of a column that contains it."""
-        columns = defaultdict(list)
-        for mention in self.mentions.values():
-            if mention.prefix:
-                columns[mention.column].append(mention)
-        for mentions in columns.values():
-            table = PrefixTable(mention.prefix for mention in mentions if mention.prefix)
-            behind = Counter(map(table.match, set(hosts)))
-            for mention in mentions:
-                mention.hosts = behind[mention.prefix]
-
-
-def _address_in(split: Node, child: Node) -> str:
-    """J48 prints an address that was stored as a number as a threshold."""
-    if child.operator in ("<=", ">"):
-        address = parse_integer_address(child.value) if named_like_address(split.attribute) else None
-        return str(address) if address and address.number >= 2**24 else ""
-    return child.value
-
-
-def _tightest(conditions: Sequence[str]) -> Iterator[str]:
-    """A later bound on the same side of a number replaces the earlier ones."""
-    return iter({re.sub(r"(?<=[=>]) [-\d.]+$", "", test): test for test in conditions}.values())
-
-
-def audit_release(folder: Path) -> Audit:
+def audit_release(folder: Path, demands: Demands) -> Audit:
+    """Audit the folder of a release."""
     manifest = open_release(folder)
-    schemes = manifest.schemes()
-    exempt = PrefixTable(filter(None, map(parse_prefix, manifest.exempt)))
-    audit = Audit(lambda column, value: schemes[column].shown(value) if column in schemes else value, exempt)
-    for column in manifest.columns:  # the model's header names them, whether or not a rule does
-        for value in column.values or ():
-            audit.note(column.name, value)
-    body = tree_bodies((folder / TREE).read_text("utf-8"))[0]
-    audit.read(parse_tree(body, manifest.header, manifest.columns[-1].values or ()))
-    known = {*allowed_values(manifest), *(text for _, text in audit.mentions), *manifest.versions.values()}
-    for _, run in runs(folder, known):
-        audit.note(_ELSEWHERE, run)
+    audit = Audit(demands.bounds(manifest.guarantee), demands.hosts, manifest.exempt_table, manifest)
+    for name in sorted(entries_of(folder, with_leftovers=True) - set(FILES)):
+        audit.other_objections.append(f"'{name}' is no part of a release. Take it out of the folder.")
+
+    schemes, classes = manifest.schemes(), manifest.columns[-1].values or []
+    root = parse_tree(tree_bodies((folder / TREE).read_text("utf-8"))[0], manifest.header, classes)
+    audit.check_tree(
+        read_tree(root, lambda column, value: schemes[column].shown(value) if column in schemes else value)
+    )
+    # The model's header lists every value, whether or not a rule tests it.
+    for column in manifest.columns:
+        audit.search(column.name, "a column's name")
+        if column.name in schemes:
+            audit.check_values(column.name, map(schemes[column.name].shown, column.values or ()))
+        else:
+            audit.search("\n".join(column.values or ()), f"'{column.name}'")
+    audit.search(manifest.label_pattern or "", "the label pattern")
+    if manifest.guarantee is None:
+        audit.other_objections += _unchecked_columns(manifest)
+
+    # Checksums and thresholds would spell one of many hosts by chance, so only the plain spellings count here.
+    allowed = _meant_to_be_there(manifest, schemes)
+    for name in FILES:
+        audit.search(distinct_words((folder / name).read_bytes()), name, allowed, with_hosts=False)
+    audit.count_hosts()
     return audit
 
 
-def audit_text(path: Path, scheme: Scheme | None, exempt: PrefixTable) -> Audit:
-    """Takes one tree or a whole result buffer, however an editor or a mail program indented it."""
+def _unchecked_columns(manifest: Manifest) -> list[str]:
+    """Object to the text columns of a format-1 release that may name hosts, since nothing checked them."""
+    return [
+        f"The {len(column.values):,} values of '{column.name}' were never checked, and may name hosts. "
+        "Make the release again."
+        for column in manifest.columns
+        if column.type == "nominal" and column.values and len(column.values) > FEW
+        if not named_like_protocol_field(column.name)
+    ]
+
+
+def _meant_to_be_there(manifest: Manifest, schemes: Mapping[str, Scheme]) -> set[str]:
+    """Return the address values of a release in each spelling that it uses, and its versions, such as 11.0.20.1."""
+    allowed = {*manifest.exempt, *(found.text for found in find_addresses(" ".join(manifest.versions.values())))}
+    for column in manifest.columns:
+        if column.name in schemes:
+            allowed.update(column.values or (), map(schemes[column.name].shown, column.values or ()))
+    return allowed
+
+
+def audit_study(folder: Path, demands: Demands) -> Audit:
+    """Audit the output folder of `study`, `reproduce` or `report`, which may name no host and no network."""
+    run = Run.parse(read_stored(folder))
+    audit = Audit(demands.bounds(None), demands.hosts, study=run)
+    if not run.placeholders:
+        audit.other_objections.append(
+            "Its trees were written without placeholders: by `reproduce`, with --show-addresses, or in format 1."
+        )
+    for source in run.sources.values():
+        about = source.about
+        audit.search("\n".join([about.label, *about.classes, *about.kinds, *about.left_out]), "a class or a column")
+        audit.search("\n".join(source.checksums), "a file's name")
+
+    ours = written_files(folder)
+    versions = {found.text for found in find_addresses(" ".join(run.versions.values()))}
+    for name in files_in(folder):
+        if not (name in ours if ours is not None else _REPORT_FILE.fullmatch(name)):
+            audit.other_objections.append(f"'{name}' is no part of the report. Take it out of the folder.")
+        elif not name.endswith((".png", ".pdf")):  # the figures are drawn from run.json
+            with reading(folder / name):
+                content = (folder / name).read_bytes()
+                text = distinct_words(gzip.decompress(content) if name.endswith(".gz") else content)
+            audit.search(text, name, versions, with_hosts=False)
+    return audit
+
+
+def audit_text(path: Path, scheme: Scheme | None, exempt: PrefixTable, demands: Demands) -> Audit:
+    """Audit one printed tree or a whole result buffer, however an editor or a mail program indented it."""
     text = re.sub(r"(?m)[ \t]+$", "", read_text(path).replace("\xa0", " "))
     text = re.sub(r"(?m)^[ \t>]*((?:\|[ \t]+)*)", lambda bars: "|   " * bars[1].count("|"), text)
-    audit = Audit(lambda column, value: scheme.shown(value) if scheme else value, exempt)
+    audit = Audit(demands.bounds(None), demands.hosts, exempt)
     for body in tree_bodies(text):
         try:
-            audit.read(root := parse_tree(body.replace("```", "")))
+            root = parse_tree(body.replace("```", ""))
         except ValueError as error:
             raise InputError(f"{path} holds no whole J48 tree: {error}. Paste it from 'J48 pruned tree' on.") from None
-        names = {name for split, _ in root.splits() for name in (split.attribute, *(c.label for c in split.children))}
-        text = text.replace(body, "\n".join([root.label, *names]))
-    for found in text.split():
-        audit.note(_ELSEWHERE, found)
+        audit.check_tree(read_tree(root, lambda column, value: scheme.shown(value) if scheme else value))
+        text = text.replace(body, "")
+    audit.search(text, "the text around the tree")
+    audit.count_hosts()
     return audit

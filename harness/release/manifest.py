@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 
 from harness.errors import InputError
-from harness.files import sha256
+from harness.files import RELEASE_KIND, sha256
 from harness.flows.addresses import PrefixTable, parse_prefix
 from harness.flows.table import Column
-from harness.schemes.base import Scheme
+from harness.privacy.guarantee import NO_GUARANTEE, Guarantee
+from harness.schemes.base import OneValue, Scheme
 from harness.schemes.catalogue import parse_scheme
-from harness.schemes.kprefix import KPrefix
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, MODEL, RULES, TREE, HEADER = FILES = ("manifest.json", "j48.model", "rules.txt", "tree.txt", "header.arff")
-_KIND = "iptrunc release"
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,12 @@ class Manifest:
     columns: list[Attribute]  # in the model's order, the class last
     label_pattern: str | None
     scheme: str
-    prefixes: dict[str, list[str]]  # as fitted, by column
+    prefixes: dict[str, list[str]]  # what the scheme learned from each address column
     exempt: list[str]
-    exposure: dict[str, Any]
+    guarantee: Guarantee | None  # None in format 1, which stated none
+    merged: list[str]  # the address columns with too few hosts, which have one value
+    rare: list[str]  # the text columns in which every value that is not listed counts as rare
+    kept: list[str]  # the text columns whose values the maker released as they are
     quality: dict[str, Any]
     versions: dict[str, str]
     checksums: dict[str, str]
@@ -50,20 +52,24 @@ class Manifest:
             for column in self.columns
         }
 
+    @property
+    def exempt_table(self) -> PrefixTable:
+        """The addresses and networks that stay as they are."""
+        return PrefixTable(filter(None, map(parse_prefix, self.exempt)))
+
     def schemes(self) -> dict[str, Scheme]:
-        """The scheme as fitted to each address column."""
-
-        def table(texts: list[str]) -> PrefixTable:
-            return PrefixTable(filter(None, map(parse_prefix, texts)))
-
-        scheme = replace(parse_scheme(self.scheme), exempt=table(self.exempt))
-        return {
-            name: replace(scheme, table=table(self.prefixes[name])) if isinstance(scheme, KPrefix) else scheme
-            for name in (column.name for column in self.columns if column.type == "address")
-        }
+        """Return the scheme as it was fitted to each address column."""
+        scheme = replace(parse_scheme(self.scheme), exempt=self.exempt_table, guarantee=self.guarantee or NO_GUARANTEE)
+        fitted: dict[str, Scheme] = {}
+        for name in (column.name for column in self.columns if column.type == "address"):
+            if name in self.merged:
+                fitted[name] = OneValue(exempt=scheme.exempt)
+            else:
+                fitted[name] = scheme.for_release().restored(self.prefixes.get(name, []))
+        return fitted
 
     def write(self, folder: Path) -> None:
-        content = {"kind": _KIND, "format": FORMAT, **asdict(self)}
+        content = {"kind": RELEASE_KIND, "format": FORMAT, **asdict(self)}
         text = json.dumps(content | {"manifest_checksum": _digest(content)}, indent=1, ensure_ascii=False)
         (folder / MANIFEST).write_text(text + "\n", "utf-8")
 
@@ -80,7 +86,7 @@ def open_release(folder: Path) -> Manifest:
         raise foreign
     try:
         content = json.loads((folder / MANIFEST).read_bytes())
-        if not isinstance(content, dict) or content.get("kind") != _KIND:
+        if not isinstance(content, dict) or content.get("kind") != RELEASE_KIND:
             raise foreign
         if content["format"] > FORMAT:
             raise InputError(
@@ -88,6 +94,11 @@ def open_release(folder: Path) -> Manifest:
             )
         if content.pop("manifest_checksum") != _digest(content):
             raise ValueError
+        if content["format"] == 1:
+            del content["exposure"]
+            content |= {"guarantee": None, "merged": [], "rare": [], "kept": []}
+        else:
+            content["guarantee"] = Guarantee(**content["guarantee"])
         del content["kind"], content["format"]
         content["columns"] = [Attribute(**column) for column in content["columns"]]
         manifest = Manifest(**content)

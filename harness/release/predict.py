@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,12 +12,17 @@ import numpy as np
 import pyarrow as pa
 
 from harness.errors import InputError
+from harness.experiment.pools import local_setup
+from harness.experiment.resources import GIB, Resources
+from harness.experiment.worker import Worker
 from harness.flows.cells import Batch, class_key, to_classes, to_names, to_numbers
 from harness.flows.columns import typed
+from harness.flows.endpoints import has_endpoints, port_column, split_endpoints
 from harness.flows.formats import read_batches
 from harness.flows.load import find_column
 from harness.flows.table import Array, Column, concatenate
-from harness.release.manifest import MODEL, Manifest
+from harness.privacy.screening import RARE
+from harness.release.manifest import MODEL, Attribute, open_release
 
 if TYPE_CHECKING:
     from harness.engine.jvm import Model
@@ -49,19 +55,40 @@ class Piece:
     labelled: Array  # also where the model does not know the label
 
 
-@dataclass
-class Preparer:
-    manifest: Manifest
-    odd_cells: Counter[str] = field(default_factory=Counter)
+class Detector:
+    """An opened release, which classifies raw flows."""
 
-    def __post_init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = open_release(folder)
+        self.odd_cells: Counter[str] = Counter()  # by numeric column, the cells so far that were no number
         self._schemes = self.manifest.schemes()
+
+    def classify(
+        self, paths: Sequence[Path], resources: Resources, scratch: Path
+    ) -> Generator[tuple[Piece, Array, Array], None, None]:
+        """Yield each piece of the files with Weka's class for each row (-1 for none) and its confidence."""
+        with (
+            ThreadPoolExecutor(1) as beside,
+            Worker(local_setup(resources, scratch, GIB // 2, loads_models=True)) as worker,
+        ):
+            # Weka loads the model, and scores each piece, while the next piece is read.
+            loading = beside.submit(worker.call, load_model, self.folder.absolute(), self.manifest.header)
+            previous = None
+            for piece in self.pieces(paths):
+                loading.result()
+                scoring = beside.submit(worker.call, score, piece.columns, len(piece.labelled))
+                if previous:
+                    yield previous[0], *previous[1].result()
+                previous = piece, scoring
+            if previous:
+                yield previous[0], *previous[1].result()
 
     def pieces(self, paths: Sequence[Path]) -> Iterator[Piece]:
         for path in paths:
             waiting: list[Batch] = []
             row, seen = 1, set[str]()
-            for batch in read_batches(path):
+            for batch in map(self._with_port_columns, read_batches(path)):
                 full = sum(map(len, waiting)) * len(self.manifest.columns) > _CELLS_AT_ONCE
                 if waiting and (full or batch.file != waiting[0].file):
                     yield self._piece(waiting, row)
@@ -74,6 +101,16 @@ class Preparer:
                 find_column(column.name, seen, str(path))
             yield self._piece(waiting, row)
 
+    def _with_port_columns(self, batch: Batch) -> Batch:
+        """Split `address:port` as it was split for training, also under a scheme that drops the address."""
+        wanted = {column.name.casefold() for column in self.manifest.columns[:-1]}
+        addresses = {name.casefold() for name in self._schemes}
+        for name in list(batch.cells):
+            ports = port_column(name, batch.cells)
+            if (ports.casefold() in wanted or name.casefold() in addresses) and has_endpoints(batch, name):
+                batch = split_endpoints(batch, name, ports)
+        return batch
+
     def _select(self, batch: Batch) -> Batch:
         present = {name.casefold(): cells for name, cells in batch.cells.items()}
         for column in () if batch.sparse else self.manifest.columns[:-1]:
@@ -81,6 +118,15 @@ class Preparer:
         nothing = pa.nulls(len(batch), pa.string())
         cells = {column.name: present.get(column.name.casefold(), nothing) for column in self.manifest.columns}
         return replace(batch, cells=cells, declared={})
+
+    def _model_values(self, attribute: Attribute, cells: Sequence[str]) -> Sequence[str]:
+        """Translate the distinct cells of an address or text column into the model's values."""
+        if attribute.name in self._schemes:
+            return self._schemes[attribute.name].values(cells)[0]
+        if attribute.name in self.manifest.rare:
+            common = set(attribute.values or ())
+            return [cell if cell in common else RARE for cell in cells]
+        return cells
 
     def _piece(self, batches: list[Batch], first_row: int) -> Piece:
         columns, label = {}, self.manifest.columns[-1]
@@ -92,8 +138,7 @@ class Preparer:
             else:
                 column = typed(batches, attribute.name, attribute.type, attribute.values or ())
             if attribute.values is not None:
-                scheme = self._schemes.get(attribute.name)
-                column = column.recode(scheme.values(column.names)[0] if scheme else column.names, attribute.values)
+                column = column.recode(self._model_values(attribute, column.names), attribute.values)
             columns[attribute.name] = column
         try:
             labels = to_classes(to_names(batches, label.name), self.manifest.label_pattern)

@@ -125,7 +125,7 @@ def frontier(series: Series, measure: str) -> Figure:
             }
             axes.plot(*point, **styles["recommended"])[0].set_markersize(18)
     if not all(map(series.hides, series.summary)):
-        styles[f"hollow: groups of\nunder {series.run.min_hosts} hosts"] = {"linestyle": ""}
+        styles["hollow: hides\ntoo little"] = {"linestyle": ""}
     if sized and len(steps) > 1:
         styles["frontier"] = {"color": _GREY, "linewidth": 1}
         axes.step(*zip(*steps, strict=True), where="post", **styles["frontier"])
@@ -140,7 +140,8 @@ def frontier(series: Series, measure: str) -> Figure:
     _legend(axes, styles)
     title = (
         f"{_AXES[measure][:-4]} against size. "
-        f"Filled points keep {series.run.min_hosts} or more hosts behind every value."
+        f"Filled points keep {series.run.min_hosts} or more hosts and {series.run.min_addresses:,} or more addresses "
+        "behind every value."
     )
     return _finish(canvas, f"frontier-{measure.replace('_', '-')}-{series.name}", title)
 

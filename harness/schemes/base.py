@@ -1,13 +1,16 @@
-"""What every scheme shares, and how well it hides the hosts."""
+"""What every scheme has in common."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Self
+from itertools import islice
+from typing import ClassVar, Self
 
 from harness.flows.addresses import Prefix, PrefixTable, parse_address
+from harness.privacy.guarantee import Guarantee
 
 NOT_AN_ADDRESS = "not-an-address"
+CATCH_ALL = "any-other"
+NAMELESS_VALUES = (NOT_AN_ADDRESS, CATCH_ALL)  # they name no host and no network
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,68 +19,88 @@ class Scheme:
 
     exempt: PrefixTable = field(default_factory=PrefixTable)
     public_names: tuple[str, ...] = ()
+    guarantee: Guarantee = field(default_factory=Guarantee)
+    merges_small_columns: bool = False  # the paper's protocol does not, so only studies and releases do
 
     usage: ClassVar[str]  # such as `truncate:BITS`
     fitted: ClassVar[bool] = False  # the values depend on the training rows
-    groups: ClassVar[bool] = True  # a value can stand for several hosts
     keeps_columns: ClassVar[bool] = True
 
     @property
     def name(self) -> str:
+        """The scheme as the user writes it, such as `truncate:16`."""
         return self.usage
 
+    @property
+    def releasable(self) -> bool:
+        """Whether a tree may be released under this scheme. A scheme must say so itself."""
+        return False
+
     def fit(self, hosts: Sequence[str]) -> Self:
-        """The scheme for a column with these distinct training hosts."""
+        """Return the scheme as fitted to a column with these distinct training hosts."""
+        return self
+
+    def learned(self) -> list[str]:
+        """Return what `fit` learned, as text that a release stores."""
+        return []
+
+    def restored(self, learned: Sequence[str]) -> Self:
+        """Return the scheme as it was when it gave `learned`."""
+        return self
+
+    def for_release(self) -> Self:
+        """Return the scheme as a release applies it."""
         return self
 
     def value(self, host: str, address: Prefix | None) -> str:
-        """`address` is None where the cell is something else, such as a MAC address."""
+        """Return the value of one host. `address` is None where the cell is something else, such as a MAC address."""
         raise TypeError(f"{self.name} has no values")
 
     def unnamed(self) -> "Scheme":
-        """A scheme that forms the same groups, where this one is slow to name them."""
+        """Return a scheme that forms the same groups, where this one is slow to name them."""
         return self
 
     def shown(self, value: str) -> str:
-        """The value as people should read it: a prefix has its length."""
+        """Return a value as people should read it: a prefix has its length."""
         return value
 
-    def spares(self, host: str, address: Prefix | None) -> bool:
+    def is_exempt(self, host: str, address: Prefix | None) -> bool:
+        """Tell whether a host stays as it is."""
         return host in self.public_names or self.exempt.match(address) is not None
 
-    def values(self, hosts: Sequence[str]) -> tuple[list[str], list[bool]]:
-        """Each host's value, and whether it was exempt."""
-        values, spared = [], []
+    def addresses_to_hide(self, hosts: Sequence[str]) -> Iterator[Prefix]:
+        """Yield those of `hosts` that are IP addresses and not exempt."""
         for host in hosts:
             address = parse_address(host)
-            spared.append(exempt := self.spares(host, address))
-            values.append(self._spared_value(host, address) if exempt else self.value(host, address))
-        return values, spared
+            if address and not self.is_exempt(host, address):
+                yield address
 
-    def _spared_value(self, host: str, address: Prefix | None) -> str:
+    def merges(self, hosts: Sequence[str]) -> bool:
+        """Tell whether a column with these hosts has too few to hide among, and so becomes one value."""
+        if not (self.merges_small_columns and self.releasable):
+            return False
+        enough = islice(self.addresses_to_hide(hosts), self.guarantee.min_hosts)
+        return len(list(enough)) < self.guarantee.min_hosts
+
+    def values(self, hosts: Sequence[str]) -> tuple[list[str], list[bool]]:
+        """Return each host's value, and whether it is exempt."""
+        values, exempt = [], []
+        for host in hosts:
+            address = parse_address(host)
+            exempt.append(self.is_exempt(host, address))
+            values.append(self._exempt_value(host, address) if exempt[-1] else self.value(host, address))
+        return values, exempt
+
+    def _exempt_value(self, host: str, address: Prefix | None) -> str:
         # The exempt host 10.0.0.0 must not merge with the prefix that is written 10.0.0.0.
         return f"{host}/{address.width}" if address and self.shown(host) != host else host
 
 
-class Exposure(NamedTuple):
-    """The distinct training hosts behind each value of one column. Exempt hosts are counted apart."""
+@dataclass(frozen=True)
+class OneValue(Scheme):
+    """Takes the place of a releasable scheme in a column with too few hosts to hide among."""
 
-    hosts: Counter[str]
-    exempt: frozenset[str]
+    usage = "one value"
 
-    @staticmethod
-    def of(values: Sequence[str], spared: Sequence[bool]) -> "Exposure":
-        pairs = list(zip(values, spared, strict=True))
-        return Exposure(
-            Counter(value for value, exempt in pairs if not exempt),
-            frozenset(value for value, exempt in pairs if exempt),
-        )
-
-
-def exposure_measures(columns: Sequence[Exposure]) -> dict[str, int | None]:
-    sizes = [size for column in columns for size in column.hosts.values()]
-    return {
-        "smallest_group": min(sizes, default=None),
-        "lone_hosts": sizes.count(1),
-        "exempt_hosts": sum(len(column.exempt) for column in columns),
-    }
+    def value(self, host: str, address: Prefix | None) -> str:
+        return CATCH_ALL

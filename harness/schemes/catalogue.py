@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.errors import InputError, suggest
 from harness.flows.addresses import PrefixTable
+from harness.privacy.guarantee import Guarantee
 from harness.schemes.base import Scheme
 from harness.schemes.kprefix import KPrefix
 from harness.schemes.simple import Drop, Original, Pseudonyms, Truncate
@@ -37,13 +38,23 @@ def parse_scheme(text: str, key: bytes | None = None) -> Scheme:
     raise InputError(f"There is no scheme '{text}'. {suggest(text, [scheme.usage for scheme in SCHEMES])}")
 
 
-def choose_schemes(names: Sequence[str], exempt: Path | None = None, key_file: Path | None = None) -> list[Scheme]:
-    from harness.flows.lists import read_prefixes  # the readers are slow to import, and usage errors need none
+def choose_schemes(
+    names: Sequence[str],
+    exempt: Path | None = None,
+    key_file: Path | None = None,
+    guarantee: Guarantee | None = None,
+    merge_small_columns: bool = False,
+) -> list[Scheme]:
+    """Parse the schemes that the user named, each once, and give them the settings that they share."""
+    from harness.flows.lists import read_exempt  # the readers are slow to import, and usage errors need none
 
     key = _read_key(key_file) if key_file else None
     schemes = {scheme.name: scheme for scheme in (parse_scheme(name, key) for name in names)}
-    table = PrefixTable(read_prefixes(exempt) if exempt else ())
-    return [replace(scheme, exempt=table) for scheme in schemes.values()]
+    table = PrefixTable(read_exempt(exempt) if exempt else ())
+    return [
+        replace(scheme, exempt=table, guarantee=guarantee or Guarantee(), merges_small_columns=merge_small_columns)
+        for scheme in schemes.values()
+    ]
 
 
 def _read_key(path: Path) -> bytes:

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Self
 
 from yacryptopan import CryptoPAn
 
@@ -14,7 +15,6 @@ from harness.schemes.base import NOT_AN_ADDRESS, Scheme
 @dataclass(frozen=True)
 class Original(Scheme):
     usage = "original"
-    groups = False
 
     def value(self, host: str, address: Prefix | None) -> str:
         return host
@@ -25,18 +25,33 @@ class Drop(Scheme):
     usage = "drop"
     keeps_columns = False
 
+    @property
+    def releasable(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True)
 class Truncate(Scheme):
     bits: int
+    longest_ipv6: int = 64
     usage = "truncate:BITS"
 
     @property
     def name(self) -> str:
         return f"truncate:{self.bits}"
 
+    @property
+    def releasable(self) -> bool:
+        return 32 - self.bits <= self.guarantee.longest_prefix(32)
+
+    def for_release(self) -> Self:
+        """The bits say little about IPv6, so a release keeps no more of it than the guarantee allows."""
+        return replace(self, longest_ipv6=min(self.longest_ipv6, self.guarantee.longest_prefix(128)))
+
     def _prefix(self, address: Prefix) -> Prefix:
-        return address.shortened(32 - self.bits if address.width == 32 else min(64, 80 - 2 * self.bits))
+        if address.width == 32:
+            return address.shortened(32 - self.bits)
+        return address.shortened(min(self.longest_ipv6, 80 - 2 * self.bits))
 
     def value(self, host: str, address: Prefix | None) -> str:
         return self._prefix(address).address if address else NOT_AN_ADDRESS
@@ -54,7 +69,6 @@ class Pseudonyms(Scheme):
     key: bytes = field(repr=False)
     key_digest: str = field(init=False)
     usage = "cryptopan"
-    groups = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "key_digest", hashlib.sha256(self.key).hexdigest())

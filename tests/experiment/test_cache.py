@@ -43,6 +43,7 @@ def test_schemes_that_group_alike_train_once_and_keep_their_own_names(flows_csv,
         "--label",
         "attack",
         *schemes,
+        "--show-addresses",
         "--out",
         tmp_path / "out",
         "--cache",
@@ -61,12 +62,12 @@ def test_a_cache_in_a_folder_with_other_files_leaves_them_alone(tmp_path):
 
 
 def test_a_report_replaces_its_own_files_and_no_others(tmp_path):
-    publish(tmp_path, {"a": b"1", "old/b": b"1"})
+    publish(tmp_path, "study", {"a": b"1", "old/b": b"1"})
     (tmp_path / "notes").write_text("mine")
-    publish(tmp_path, {"a": b"2"})
+    publish(tmp_path, "study", {"a": b"2"})
     assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {"a": "2", "notes": "mine"}
     with pytest.raises(InputError, match="not written by iptrunc"):
-        publish(tmp_path, {"a": b"3", "notes": b"3"})
+        publish(tmp_path, "study", {"a": b"3", "notes": b"3"})
     assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {"a": "2", "notes": "mine"}
 
 

@@ -91,7 +91,7 @@ def test_no_host_appears_in_any_output(tmp_path, capsys, hosts):
         path, "class", schemes=schemes, keep=frame.columns[1], folds=2, exempt=tmp_path / "exempt", out=tmp_path / "out"
     )
     text = all_text(tmp_path / "out") + capsys.readouterr().out
-    assert "host#1" in text
+    assert "peer = host#1" in text
     assert not [host for host in [*hosts, "00:15:17:2c:e5:2d"] if str(host) in text]
 
 

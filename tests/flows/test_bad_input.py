@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from harness.errors import InputError
 from harness.flows import limits
-from harness.flows.lists import read_prefixes
+from harness.flows.lists import read_exempt
 from tests.flows.test_forms import CLEAN, FORMS, FRAME, HEADER, ROWS, changed, lines, read, save, zipped
 from tests.support import NO_JAVA, iptrunc
 
@@ -113,6 +113,12 @@ def test_lists_of_addresses(tmp_path):
     [path] = save(
         tmp_path, "ip,note\r\n# remark\r\n010.0.0.1, bot\r\n\r\n192.0.2.0/24 ; SBL1\r\n::FFFF:1.2.3.4".encode("utf-16")
     )
-    assert list(map(str, read_prefixes(path))) == ["10.0.0.1", "192.0.2.0/24", "1.2.3.4"]
+    assert list(map(str, read_exempt(path))) == ["10.0.0.1", "192.0.2.0/24", "1.2.3.4"]
     with pytest.raises(InputError, match="line 2"):
-        read_prefixes(save(tmp_path, "10.0.0.1\n10.0.0.256\n")[0])
+        read_exempt(save(tmp_path, "10.0.0.1\n10.0.0.256\n")[0])
+
+
+@pytest.mark.parametrize("line", ["10.0.4.7/2", "10.0.4.7/24", "203.0.113.5,10.0.4.7", "10.0.0.1 - 10.0.0.9"])
+def test_an_exempt_line_that_may_exempt_too_much(tmp_path, line):
+    with pytest.raises(InputError, match="line 2"):
+        read_exempt(save(tmp_path, f"192.0.2.1\n{line}\n")[0])

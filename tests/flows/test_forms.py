@@ -14,6 +14,7 @@ import pytest
 import harness
 from harness.flows import sources
 from harness.flows.load import Choices, load
+from harness.privacy.screening import screen
 from tests.support import traffic
 
 FRAME = traffic(300).replace({"scan": "détecté"})
@@ -139,7 +140,7 @@ def save(folder, form):
 
 
 def read(folder, form, label="attack", **choices):
-    return load(save(folder, form), [], Choices(label, **choices))
+    return screen(load(save(folder, form), [], Choices(label, **choices)), 16, choices.get("keep", ()))
 
 
 def cells(flows):
@@ -207,7 +208,34 @@ def test_addresses_as_numbers_never_stay_numbers(tmp_path):
 def test_the_fields_of_a_whole_nfdump_row(tmp_path):
     about = read(tmp_path, changed(nh="0.0.0.0", ismc="00:00:00:00:00:00", mpls1="0-0-0", ra="192.0.2.200")).about
     assert (about.addresses, list(about.left_out)) == (["src", "dst", "ra"], ["nh", "ismc"])
-    assert about.notes == ["'ra' has fewer than 16 hosts, too few to hide among. --drop leaves it out."]
+    assert about.notes == [
+        "'ra' has fewer than 16 hosts, too few to hide among, so the schemes that can be released make it one value."
+    ]
+
+
+@pytest.mark.parametrize("name", ["src_int", "source_num", "client", "orig", "exporter_ip", "SrcIPNum"])
+def test_integers_named_like_an_end_of_the_flow_are_addresses(tmp_path, name):
+    frame = FRAME.assign(src=[int(ip_address(host)) for host in FRAME.src]).rename(columns={"src": name})
+    assert cells(read(tmp_path, frame.to_csv(index=False)))[name] == list(FRAME.src)
+
+
+@pytest.mark.parametrize("name", ["src_bytes", "SrcTCPBase", "client_ts", "src_as", "orig_ip_bytes"])
+def test_other_large_integers_stay_numbers(tmp_path, name):
+    numbers = np.random.RandomState(0).randint(2**24, 2**32, len(FRAME))
+    assert read(tmp_path, changed(**{name: numbers})).about.kinds[name] == "numeric"
+
+
+@pytest.mark.parametrize("options", [{}, {"address": ["dst"]}, {"keep": ["dst"]}])
+@pytest.mark.parametrize(("ipv4", "ipv6"), [("{}:{}", "[{}]:{}"), ("{}.{}", "{}.{}")])
+def test_an_address_with_its_port_is_two_columns(tmp_path, ipv4, ipv6, options):
+    joined = [
+        (ipv6 if ":" in host else ipv4).format(host, port) for host, port in zip(FRAME.dst, FRAME.port, strict=True)
+    ]
+    joined[0] = FRAME.dst[0]
+    flows = read(tmp_path, changed(dst=joined), **options)
+    assert (flows.about.addresses, list(flows.columns)[:3]) == (["src", "dst"], ["src", "dst", "dst_port"])
+    assert (cells(flows)["dst"], cells(flows)["dst_port"]) == (list(FRAME.dst), [-1, *FRAME.port[1:]])
+    assert not {"dst", "dst_port"} & set(read(tmp_path, changed(dst=joined), drop=["dst"]).columns)
 
 
 def test_case_counts_in_flags(tmp_path):

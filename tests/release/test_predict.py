@@ -11,7 +11,7 @@ from harness.files import sha256
 from harness.flows import sources
 from harness.release import predict
 from harness.release.manifest import open_release
-from tests.support import FIXTURES, NO_JAVA, iptrunc, traffic
+from tests.support import FIXTURES, NO_JAVA, awkward_traffic, iptrunc, traffic
 
 
 def predictions(release, folder, *files):
@@ -34,7 +34,7 @@ def test_any_format_without_labels_in_input_order(released, flows_csv, tmp_path)
 def test_a_long_file_comes_in_pieces(released, flows_csv, monkeypatch):
     monkeypatch.setattr(sources, "_BLOCK", 100)
     monkeypatch.setattr(predict, "_CELLS_AT_ONCE", 1000)
-    pieces = list(predict.Preparer(open_release(released)).pieces([flows_csv]))
+    pieces = list(predict.Detector(released).pieces([flows_csv]))
     sizes = [len(piece.labelled) for piece in pieces]
     assert max(sizes) < 300
     assert [piece.first_row for piece in pieces] == [1 + sum(sizes[:at]) for at in range(len(sizes))]
@@ -54,7 +54,14 @@ def test_the_release_of_format_1_opens(tmp_path):
     traffic(40, 5).to_csv(tmp_path / "new.csv", index=False)
     found, _ = predictions(FIXTURES / "release-1", tmp_path, tmp_path / "new.csv")
     assert found.equals(pd.read_csv(FIXTURES / "release-1-predictions.csv"))
-    assert "No host is singled out" in iptrunc("audit", FIXTURES / "release-1")
+
+
+def test_the_release_of_format_2_opens(tmp_path):
+    """It has a rare value, an address column of one value, and ports split off an address."""
+    awkward_traffic(60, 5).to_csv(tmp_path / "new.csv", index=False)
+    found, _ = predictions(FIXTURES / "release-2", tmp_path, tmp_path / "new.csv")
+    assert found.equals(pd.read_csv(FIXTURES / "release-2-predictions.csv"))
+    assert iptrunc("audit", FIXTURES / "release-2").startswith("PASSED")
 
 
 def edit(path, old, new):
@@ -68,7 +75,7 @@ def edit(path, old, new):
         (lambda folder: (folder / "rules.txt").unlink(), "rules.txt is missing"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "damaged"),
         (lambda folder: edit(folder / "manifest.json", "k-prefix:16", "k-prefix:17"), "damaged"),
-        (lambda folder: edit(folder / "manifest.json", '"format": 1', '"format": 2'), "Upgrade iptrunc"),
+        (lambda folder: edit(folder / "manifest.json", '"format": 2', '"format": 3'), "Upgrade iptrunc"),
         (lambda folder: (folder / "manifest.json").write_text(json.dumps({"name": "an app"})), "not a release"),
     ],
 )

@@ -8,7 +8,6 @@ import pytest
 
 from benchmarks.stock import run_stock
 from harness.flows.load import Choices, load
-from harness.release.leaks import find_hosts
 from harness.release.manifest import FILES
 from tests.support import NO_JAVA, all_text, iptrunc, results, shared, traffic
 
@@ -16,8 +15,9 @@ from tests.support import NO_JAVA, all_text, iptrunc, results, shared, traffic
 def test_what_a_release_holds(released, flows_csv):
     manifest, frame, text = json.loads((released / "manifest.json").read_text()), traffic(), all_text(released)
     assert sorted(path.name for path in released.iterdir()) == sorted(FILES)
-    assert (manifest["format"], manifest["scheme"], manifest["quality"]["tested"]) == (1, "k-prefix:16", 900)
-    assert manifest["exposure"]["smallest_group"] >= 16
+    assert (manifest["format"], manifest["scheme"], manifest["quality"]["tested"]) == (2, "k-prefix:16", 900)
+    assert manifest["guarantee"] == {"min_hosts": 16, "min_addresses": 256}
+    assert "smallest_group" not in text
     assert flows_csv.name not in text and str(flows_csv.parent) not in text
     assert not [host for host in {*frame.src, *frame.dst} if re.search(rf"{re.escape(host)}(?![0-9a-f/])", text)]
 
@@ -25,9 +25,10 @@ def test_what_a_release_holds(released, flows_csv):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--scheme", "original"], "a value of its own"),
-        (["--scheme", "cryptopan", "--min-hosts", 1], "a value of its own"),
-        (["--scheme", "truncate:2"], "smallest group of 'src'"),
+        (["--scheme", "original"], "cannot be released"),
+        (["--scheme", "cryptopan", "--min-hosts", 1], "cannot be released"),
+        (["--scheme", "truncate:2"], "256 addresses"),
+        (["--scheme", "truncate:2", "--min-addresses", 4], "smallest group of 'src'"),
         (["--min-hosts", 100], "smallest group"),
     ],
 )
@@ -62,28 +63,11 @@ def test_a_planted_host_fails_the_release_unless_it_is_exempt(tmp_path):
     frame.replace({"bot": f"bot at {frame.src[0]}"}).to_csv(tmp_path / "flows.csv", index=False)
     arguments = ["release", tmp_path / "flows.csv", "--label", "attack", "--folds", 2, "--out", tmp_path / "r"]
     printed = iptrunc(*arguments, status=2)
-    assert "address of a training host. It is in the column 'attack'" in printed and frame.src[0] not in printed
+    assert "a host would be named in a class" in printed and frame.src[0] not in printed
     assert not (tmp_path / "r").exists()
     (tmp_path / "exempt").write_text(frame.src[0])
-    assert "1 exempt" in iptrunc(*arguments, "--exempt", tmp_path / "exempt")
-    assert f"src = {frame.src[0]}: exempt" in iptrunc("audit", tmp_path / "r")
-
-
-@pytest.mark.parametrize(
-    ("content", "found"),
-    [
-        (b"t\x000" + b"10.0.0.16 and more", True),
-        (b"\x07010.000.000.016q", True),
-        (b"ip-10-0-0-16.example", True),
-        (b"x2001:0DB8:0:0:0:0:0:1t", True),
-        (b"10.0.0.16" + b"/32", True),
-        (b"src = 10.0.0.16/28: bot", False),
-        (b"t\x00\x0c10.0.0.16/28t\x00", False),
-    ],
-)
-def test_the_search(tmp_path, content, found):
-    (tmp_path / "file").write_bytes(content)
-    assert bool(list(find_hosts(tmp_path, ["10.0.0.16", "2001:db8::1"], {"10.0.0.16/28"}))) == found
+    assert "Exempt hosts, which it names in clear: 1" in iptrunc(*arguments, "--exempt", tmp_path / "exempt")
+    assert f"Exempt hosts, in clear: {frame.src[0]}" in iptrunc("audit", tmp_path / "r")
 
 
 def follow(rules, row):
@@ -159,4 +143,6 @@ def test_ctu13_predicts_as_study_does(tmp_path):
     (tmp_path / "hosts").write_text(
         "\n".join(h for c in ("SrcAddr", "DstAddr") for h in columns[c].values if "." in h or "::" in h or len(h) > 17)
     )
-    assert "No host is singled out" in iptrunc("audit", tmp_path / "r", "--hosts", tmp_path / "hosts")
+    page = iptrunc("audit", tmp_path / "r", "--hosts", tmp_path / "hosts")
+    assert page.startswith("PASSED") and len(page.splitlines()) < 250
+    assert re.search(r"(?m)^  Botnet \(.*SrcAddr = 147.32.84.0/24", page)

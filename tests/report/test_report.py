@@ -87,11 +87,12 @@ def test_redrawing_needs_no_data_and_no_java(reproduced, tmp_path):
     assert [name for name in drawn if (tmp_path / name).read_bytes() != (reproduced / name).read_bytes()] == []
 
 
-def test_stored_results_of_format_1_open(tmp_path):
-    assert "Use truncate:8" in iptrunc("report", FIXTURES / "results-1", "--out", tmp_path, env=NO_JAVA)
-    assert (tmp_path / "results.csv").read_bytes() == (FIXTURES / "results-1" / "results.csv").read_bytes()
+@pytest.mark.parametrize("fixture", ["results-1", "results-2"])
+def test_stored_results_of_every_format_open(tmp_path, fixture):
+    assert "Use truncate:8" in iptrunc("report", FIXTURES / fixture, "--out", tmp_path, env=NO_JAVA)
+    assert (tmp_path / "results.csv").read_bytes() == (FIXTURES / fixture / "results.csv").read_bytes()
     stored = json.loads((tmp_path / "run.json").read_text())
-    (tmp_path / "run.json").write_text(json.dumps(stored | {"format": 2}))
+    (tmp_path / "run.json").write_text(json.dumps(stored | {"format": 99}))
     assert "Upgrade iptrunc" in iptrunc("report", tmp_path, status=2)
     (tmp_path / "run.json").write_text("{")
     assert "damaged" in iptrunc("report", tmp_path, status=2)

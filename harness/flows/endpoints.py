@@ -1,0 +1,52 @@
+"""Cells that hold an address and a port together, such as `192.0.2.7:80`, become two columns."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.flows.addresses import DOTTED
+from harness.flows.cells import Batch
+
+# An IPv6 address needs brackets before a colon. tcpdump, Argus and nfdump set the port off with a point instead.
+_HOST = rf"(?:::ffff:)?{DOTTED}|\[[0-9a-fA-F:.]+(?:%\w+)?\]"
+_BARE_IPV6 = r"[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*"
+_PORT = r"\d{1,5}(?:\.\d{1,3})?|0x[0-9a-fA-F]{1,4}|[a-z][a-z0-9-]*"  # nfdump writes ICMP's type and code as 3.3
+_ENDPOINT = rf"^\s*(?:({_HOST})(?::({_PORT})|\.(\d{{1,5}}))|({_BARE_IPV6})\.(\d{{1,5}}))\s*$"
+
+
+def is_endpoint(cell: str) -> bool:
+    """Tell whether a cell is an address followed by a port."""
+    return bool(re.match(_ENDPOINT, cell, re.ASCII))
+
+
+def has_endpoints(batch: Batch, name: str) -> bool:
+    """Tell whether any cell of a column is an address followed by a port."""
+    distinct = batch.cells[name].unique().cast(pa.string())
+    return bool(pc.any(pc.match_substring_regex(distinct, _ENDPOINT)).as_py())
+
+
+def port_column(address_column: str, taken: Collection[str]) -> str:
+    """Name the column that receives the ports of `address_column`, avoiding the `taken` names."""
+    folded = {name.casefold() for name in taken}
+    name = f"{address_column}_port"
+    while name.casefold() in folded:
+        name += "_"
+    return name
+
+
+def split_endpoints(batch: Batch, address_column: str, ports: str) -> Batch:
+    """Move the ports of one column into a new column named `ports`, which follows it. Other cells stay as they are."""
+    cells = batch.cells[address_column].cast(pa.string())
+    matches = pc.match_substring_regex(cells, _ENDPOINT)
+    columns = {}
+    for name, content in batch.cells.items():
+        if name == address_column:
+            columns[name] = pc.replace_substring_regex(cells, _ENDPOINT, r"\1\4")
+            columns[ports] = pc.if_else(matches, pc.replace_substring_regex(cells, _ENDPOINT, r"\2\3\5"), None)
+        else:
+            columns[name] = content
+    declared = {name: values for name, values in batch.declared.items() if name != address_column}
+    return replace(batch, cells=columns, declared=declared)

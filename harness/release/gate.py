@@ -1,0 +1,61 @@
+"""The one gate that every release passes before it is put in place."""
+
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from harness.errors import InputError, WorkerError
+from harness.experiment.resources import Resources
+from harness.flows.table import Array
+from harness.release.audit import Demands, audit_release
+from harness.release.predict import Detector
+
+
+def check_release(
+    folder: Path, files: Sequence[Path], hosts: Collection[str], answers: Array, resources: Resources, scratch: Path
+) -> None:
+    """Audit a release as `audit` does, then open and score it as `predict` does.
+
+    Parameters
+    ----------
+    folder
+        The release, still in the private cache.
+    files
+        The logs that it was trained on.
+    hosts
+        The hosts of every address column of those logs.
+    answers
+        The class that the trained tree gave to each of the first training rows. The release must give the same.
+    resources, scratch
+        What its JVM may use, and where it works.
+    """
+    audit = audit_release(folder, Demands(hosts))
+    if audit.hosts_named:
+        # The message must not repeat what was found.
+        place = next(iter(audit.hosts_named.values()))
+        raise InputError(
+            f"Nothing was released: a host would be named in {place}. Cut the labels with --label-pattern, rename "
+            "the column, or leave it out with --drop."
+        )
+    if audit.objections:
+        raise InputError(f"Nothing was released, because the audit objects. {audit.objections[0]}")
+
+    try:
+        given = _first_answers(Detector(folder), files, len(answers), resources, scratch)
+    except (InputError, WorkerError) as error:
+        raise WorkerError(f"Nothing was released, because `predict` could not use it. {error}") from error
+    if not np.array_equal(given, answers):
+        raise WorkerError("Nothing was released, because `predict` does not give the answers of the trained tree.")
+
+
+def _first_answers(detector: Detector, files: Sequence[Path], rows: int, resources: Resources, scratch: Path) -> Array:
+    """Return the release's class for the first `rows` labelled rows of the files."""
+    answers: list[Array] = []
+    with closing(detector.classify(files, resources, scratch)) as classified:
+        for piece, classes, _ in classified:
+            answers.append(classes[piece.labelled])
+            if sum(map(len, answers)) >= rows:
+                break
+    return np.concatenate(answers)[:rows]
