@@ -1,4 +1,4 @@
-# make reproduce [DATA=dir] [ARGS='--strict']    make test [ARGS='-k tree']    make data    make bench [FULL=1]
+# make reproduce [DATA=dir] [ARGS='--strict']    make test [FULL=1] [ARGS='-k tree']    make data    make bench [FULL=1]
 # BRIDGE=javabridge runs them in a second environment, on python-weka-wrapper3 0.2.16.
 DATA ?= data
 BRIDGE ?= jpype
@@ -26,7 +26,7 @@ reproduce: setup
 	$(RUN) harness reproduce --data "$(DATA)" $(ARGS)
 
 test: setup $(VENV)/.dev
-	$(RUN) pytest $(TESTS) $(ARGS)
+	$(RUN) pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(if $(FULL),,-m "not full_size") $(TESTS) $(ARGS)
 
 lint: $(VENV)/.dev
 	$(RUN) ruff check .

@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks import rows, training
 from harness.engine.java import java_version, weka_version
-from harness.experiment.resources import cores
+from harness.execution.resources import cores
 
 PARTS = {
     part.__name__: part

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.datasets.catalogue import RECIPES, choose_settings
+from harness.datasets.catalogue import choose_settings, recipes
 
 SETTINGS = choose_settings([])
 _ROWS_AT_ONCE = 500_000
@@ -61,7 +61,7 @@ def write(path, rows, make, separator=",", start="", end="\n"):
 
 
 def _by_layout(dataset, traffic, special):
-    names = RECIPES[dataset].layout(SETTINGS[dataset]).kinds
+    names = recipes()[dataset].layout(SETTINGS[dataset]).kinds
     return [special[name] if name in special else traffic.numbers(at, 2 * (at % 2)) for at, name in enumerate(names)]
 
 
@@ -83,7 +83,7 @@ def _gure_columns(rows, seed, normal, services):
 
 
 def gure_6percent(folder, rows):
-    kinds = RECIPES["gurekddcup"].layout(SETTINGS["gurekddcup"]).kinds
+    kinds = recipes()["gurekddcup"].layout(SETTINGS["gurekddcup"]).kinds
     declared = {name: ["0", "1"] for name, kind in kinds.items() if kind == "nominal"} | {
         "orig_ip": sorted(hosts(99, 72)),
         "resp_ip": sorted(hosts(5801, 4057)),
@@ -101,7 +101,7 @@ def gure_6percent(folder, rows):
 
 def gure(folder, rows_a_day):
     """A normal row ends in a space, and `service` is a port."""
-    for seed, file in enumerate(RECIPES["gurekddcup"].files):
+    for seed, file in enumerate(recipes()["gurekddcup"].files):
         columns = _gure_columns(rows_a_day, seed, "", ["80", "25", "53", "8"])
         write(folder / "gurekddcup" / "gureKddcup" / file.name, rows_a_day, lambda *_, made=columns: made, " ")
 
@@ -141,7 +141,7 @@ def cidds(folder, sizes, external_rows=0):
             [external_rows] * 2,
         ),
     }
-    header = ",".join(RECIPES["cidds-001"].layout(SETTINGS["cidds-001"]).kinds) + "\n"
+    header = ",".join(recipes()["cidds-001"].layout(SETTINGS["cidds-001"]).kinds) + "\n"
     for stem, (names, rows_by_week) in servers.items():
         for week, size in enumerate(rows_by_week, 1):
 

@@ -12,7 +12,8 @@ from benchmarks.measure import iptrunc, timed
 from benchmarks.stock import run_stock
 from harness.engine.arff import write_arff
 from harness.flows.addresses import Prefix
-from harness.flows.load import Choices, load
+from harness.flows.choices import ColumnChoices
+from harness.flows.load import load
 from harness.schemes.kprefix import KPrefix
 
 
@@ -39,7 +40,7 @@ def _formats(rows, work):
     with zipfile.ZipFile(paths["CSV, zip"], "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("flows.csv", text)
     pyarrow.parquet.write_table(table, paths["Parquet"])
-    write_arff(paths["ARFF"], load([paths["CSV"]], [], Choices("label")).columns, np.arange(rows))
+    write_arff(paths["ARFF"], load([paths["CSV"]], [], ColumnChoices("label")).columns, np.arange(rows))
     return paths
 
 
@@ -52,7 +53,7 @@ def reading(data, work, full):
         paths = _formats(rows, work)
         seconds["pandas", rows] = best(lambda paths=paths: pd.read_csv(paths["CSV"]))
         for name, path in paths.items():
-            seconds[name, rows] = best(lambda path=path: load([path], [], Choices("label")))
+            seconds[name, rows] = best(lambda path=path: load([path], [], ColumnChoices("label")))
     print(f"Reading and typing {sizes[0]:,} and {sizes[1]:,} generated rows, against pandas.read_csv on the plain CSV")
     for name in paths:
         small, large = (seconds[name, rows] / seconds["pandas", rows] for rows in sizes)

@@ -4,7 +4,7 @@ import re
 import shlex
 import subprocess
 
-from harness.engine.java import stock_command
+from harness.engine.stock import stock_command
 
 
 def run_stock(*arguments):

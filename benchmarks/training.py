@@ -9,9 +9,9 @@ import pandas as pd
 from benchmarks import generated
 from benchmarks.measure import iptrunc, timed
 from benchmarks.stock import printed_commands, run_stock, stock_counts
-from harness.datasets.catalogue import RECIPES
+from harness.datasets.catalogue import recipes
 from harness.defaults import PAPER_SCHEMES
-from harness.experiment.resources import cores
+from harness.execution.resources import cores
 
 SCHEMES = [f"--scheme={scheme}" for scheme in PAPER_SCHEMES]
 
@@ -62,7 +62,7 @@ def darpa98(data, work, full):
 
 def unsw_folds(data, work, full):
     """The sample's four files as one CSV, through `study`."""
-    names = list(RECIPES["unsw-nb15"].layout(generated.SETTINGS["unsw-nb15"]).kinds)
+    names = list(recipes()["unsw-nb15"].layout(generated.SETTINGS["unsw-nb15"]).kinds)
     parts = (pd.read_csv(path, names=names, dtype=str) for path in sorted((data / "unsw-nb15").glob("*.csv")))
     pooled = pd.concat(parts)[:: 1 if full else 5]
     pooled["attack_cat"] = pooled.attack_cat.fillna("normal").str.strip().replace("Backdoors", "Backdoor")
@@ -82,7 +82,7 @@ def table1_folds(data, work, full):
 
 
 def _scale(dataset, write, work, full):
-    official = [file.rows for file in RECIPES[dataset].files if file.rows]
+    official = [file.rows for file in recipes()[dataset].files if file.rows]
     for part in (10, 1) if full else (100,):
         write(work / "data", sizes := [rows // part for rows in official])
         folders = ["--data", work / "data", "--cache", work / "cache"]

@@ -12,5 +12,5 @@ __all__ = ["InputError", "study"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `iptrunc --help` and the workers start quickly.
     if name == "study":
-        return import_module("harness.commands.study").study
+        return import_module("harness.api").study
     raise AttributeError(name)

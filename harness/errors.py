@@ -1,7 +1,9 @@
-"""The errors that users see as a message instead of a traceback."""
+"""The errors that iptrunc raises, each for one kind of cause."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+_MOST_CHOICES = 20
 
 
 class InputError(Exception):
@@ -9,13 +11,19 @@ class InputError(Exception):
 
 
 class WorkerError(Exception):
-    """Weka or its process failed, on good input. The message gives the cause and the remedy."""
+    """Weka, Java or the machine failed, on good input. The message gives the cause and the remedy."""
+
+
+class WorkerBugError(Exception):
+    """Our own code failed in a worker process. The message is its traceback there."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest known one, or the first few."""
-    folded = {choice.casefold(): choice for choice in known}
-    if nearest := get_close_matches(name.casefold(), folded, n=1):
-        return f"Did you mean '{folded[nearest[0]]}'?"
-    choices = list(folded.values())
-    return f"Choose from: {', '.join(choices[:20])}{', ...' if len(choices) > 20 else '.'}"
+    """Return the end of a message about an unknown name: the nearest known one, or else the first few."""
+    by_folded_name = {choice.casefold(): choice for choice in known}
+    nearest = get_close_matches(name.casefold(), by_folded_name, n=1)
+    if nearest:
+        return f"Did you mean '{by_folded_name[nearest[0]]}'?"
+    choices = list(by_folded_name.values())
+    ending = ", ..." if len(choices) > _MOST_CHOICES else "."
+    return f"Choose from: {', '.join(choices[:_MOST_CHOICES])}{ending}"

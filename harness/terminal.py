@@ -3,19 +3,20 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from tqdm import tqdm
+
+Say = Callable[[str], None]
 
 
 def say(text: str = "") -> None:
-    print(text, flush=True)
+    """Print a line at once, above the progress bar if there is one."""
+    with tqdm.external_write_mode():
+        print(text, flush=True)
 
 
 @contextmanager
-def progress(title: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """Yields a function that advances the bar. Nothing is drawn unless the output is a terminal."""
-    console = Console()
-    columns = TextColumn(title, markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(title, total=total)
-        yield lambda amount: bar.advance(task, amount)
+def progress(title: str, total: float) -> Iterator[Callable[[float], object]]:
+    """Yield a function that advances a bar by some amount of `total`. Nothing is drawn except on a terminal."""
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
+    with tqdm(desc=title, total=total, bar_format=layout, leave=False, disable=None) as bar:
+        yield bar.update

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks import generated
-from harness.experiment.worker import Setup, Worker
+from harness.execution import pools
 from tests.support import iptrunc, traffic
+from tests.warm import LentWorker, WarmWorkers
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -18,14 +19,25 @@ def _private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
         patch.setenv("WEKA_HOME", str(home / "weka"))
+        # The optimising compiler costs a short run more than it gains.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield
 
 
-@pytest.fixture(scope="session")
-def worker(tmp_path_factory):
-    """One warm JVM. Tests hand it functions of their own modules."""
-    with Worker(Setup(tmp_path_factory.mktemp("worker"), 2**31, 2**28)) as process:
-        yield process
+@pytest.fixture(scope="session", autouse=True)
+def warm_workers(_private_folders, tmp_path_factory):
+    warm = WarmWorkers(tmp_path_factory.mktemp("workers"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pools, "Worker", warm.lend)
+        yield warm
+    warm.stop()
+
+
+@pytest.fixture
+def worker(warm_workers):
+    """A warm JVM. Tests hand it functions of their own modules."""
+    with LentWorker(warm_workers, loads_models=False) as lent:
+        yield lent
 
 
 @pytest.fixture(scope="session")

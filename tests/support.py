@@ -1,15 +1,24 @@
 """What many tests share."""
 
 import gzip
+import io
 import os
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from harness import cli
+from harness.flows.choices import ColumnChoices, PeriodChoice
+from harness.flows.load import load
+from harness.privacy.screening import screen
+
+BUG = 3  # the exit status
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 NO_JAVA = {"JAVA_HOME": "/no/java/here"}  # a command that succeeds under this started no JVM
@@ -27,12 +36,30 @@ def command(*arguments):
 
 
 def iptrunc(*arguments, status=0, env=None, cwd=None):
-    """Runs the real command, and returns all that it printed."""
+    """Runs a command line in this process, with real Weka in the warm workers, and returns all that it printed."""
+    out, err = io.StringIO(), io.StringIO()
+    with patch.dict(os.environ, env or {}), chdir(cwd or "."), redirect_stdout(out), redirect_stderr(err):
+        found = cli.run([str(argument) for argument in arguments])
+    return _printed(arguments, status, found, out.getvalue(), err.getvalue())
+
+
+def iptrunc_process(*arguments, status=0, env=None, cwd=None):
+    """The same in a process of its own, which starts its own workers, as a user's command does."""
     done = subprocess.run(command(*arguments), capture_output=True, text=True, env=os.environ | (env or {}), cwd=cwd)
-    assert done.returncode == status, done.stdout + done.stderr
-    assert "Traceback" not in done.stderr
-    assert status or "fetch" in arguments or not done.stderr, done.stderr
-    return done.stdout + done.stderr
+    return _printed(arguments, status, done.returncode, done.stdout, done.stderr)
+
+
+def _printed(arguments, expected_status, status, out, err):
+    assert status == expected_status, out + err
+    assert status == BUG or "Traceback" not in err
+    assert status or "fetch" in arguments or not err, err
+    return out + err
+
+
+def read_logs(paths, label="attack", by_time=None, **choices):
+    """The table that `study` makes of these files."""
+    columns = ColumnChoices(label, **choices)
+    return screen(load(paths, [], columns, PeriodChoice(by_time=by_time)), columns, 16)
 
 
 def results(folder):

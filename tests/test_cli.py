@@ -7,12 +7,12 @@ import pytest
 import harness
 from tests.support import iptrunc
 
-COMMANDS = ["reproduce", "fetch", "check", "convert", "study", "release", "predict", "audit", "report"]
+COMMANDS = ["reproduce", "fetch", "check", "convert", "study", "release", "predict", "audit", "report", "classpath"]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_an_example(name):
-    assert re.search(rf"Example:\n +iptrunc {name} ", iptrunc(name, "--help"))
+    assert re.search(rf"Example:\n +iptrunc {name}\b", iptrunc(name, "--help"))
 
 
 def test_version():

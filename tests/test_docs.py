@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 import pytest
 
-from harness.datasets.catalogue import RECIPES
+from harness.datasets.catalogue import recipes
 from tests.support import ROOT, iptrunc, traffic
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -43,5 +43,5 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_every_setting_is_documented():
-    settings = [f"`{name}.{key}`" for name, recipe in RECIPES.items() for key in recipe.settings]
+    settings = [f"`{name}.{key}`" for name, recipe in recipes().items() for key in recipe.settings]
     assert [setting for setting in settings if setting not in (ROOT / "docs" / "datasets.md").read_text()] == []

@@ -10,7 +10,7 @@ from harness.errors import InputError
 from harness.flows.addresses import PrefixTable, parse_prefix
 from harness.privacy.guarantee import Guarantee
 from harness.schemes.base import Scheme
-from harness.schemes.catalogue import choose_schemes, parse_scheme
+from harness.schemes.catalogue import SchemeChoices, parse_scheme
 
 # Few distinct high bits, so that hosts share prefixes of many lengths.
 HOSTS = st.one_of(
@@ -73,7 +73,7 @@ def test_cryptopan_gives_the_published_pseudonyms(tmp_path):
     key = [21, 34, 23, 141, 51, 164, 207, 128, 19, 10, 91, 22, 73, 144, 125, 16]
     key += [216, 152, 143, 131, 121, 121, 101, 39, 98, 87, 76, 45, 42, 132, 34, 2]
     (tmp_path / "key").write_text(bytes(key).hex() + "\n")
-    [scheme] = choose_schemes(["cryptopan"], key_file=tmp_path / "key")
+    [scheme] = SchemeChoices(["cryptopan"], key_file=tmp_path / "key").schemes()
     assert values(scheme, "128.11.68.132", "129.118.74.4") == ["135.242.180.132", "134.136.186.123"]
     assert bytes(key).hex() not in repr(scheme) and repr(bytes(key)) not in repr(scheme)
     first, second = (int(ip_address(value)) for value in values(scheme, "2001:db8::1", "2001:db8::9"))
@@ -98,7 +98,7 @@ def test_unknown_schemes(name):
 
 
 def test_a_pseudonym_never_merges_with_an_exempt_host():
-    scheme = parse_scheme("cryptopan", bytes(32))
+    scheme = parse_scheme("cryptopan").with_key(bytes(32))
     [pseudonym] = values(scheme, "10.0.0.1")
     scheme = replace(scheme, exempt=PrefixTable([parse_prefix(pseudonym)]))
     assert values(scheme, "10.0.0.1", pseudonym) == [pseudonym, f"{pseudonym}/32"]

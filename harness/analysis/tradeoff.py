@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from harness.defaults import PAPER_SCHEMES
-from harness.experiment import metrics
-from harness.experiment.results import Run, Source
 from harness.flows.table import Array
+from harness.results import metrics
+from harness.results.stored import Provenance, StoredRun
 
 _AVERAGED = ["accuracy", "macro_recall", "majority_accuracy", "majority_macro_recall"]
 _AVERAGED += ["nodes", "nonempty_nodes", "depth", "named_addresses"]
@@ -24,13 +24,13 @@ class Claim(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Series:
+class Tradeoff:
     """The cells of one dataset under one classifier."""
 
-    run: Run
+    run: StoredRun
     name: str
     title: str
-    source: Source
+    source: Provenance
     cells: pd.DataFrame
 
     @cached_property
@@ -59,7 +59,7 @@ class Series:
     def matrices(self, scheme: str) -> Array:
         """A confusion matrix for each fold or split."""
         names = self.compared.cell[self.compared.scheme == scheme]
-        return np.concatenate([self.run.cells[name].matrices(len(self.source.about.classes)) for name in names])
+        return np.concatenate([self.run.cells[name].matrices(len(self.source.summary.classes)) for name in names])
 
     def differences(self) -> dict[str, list[float]]:
         """By scheme: accuracy minus that of `original`, for each fold or split."""
@@ -142,10 +142,10 @@ class Series:
         ]
 
 
-def all_series(run: Run) -> list[Series]:
+def all_tradeoffs(run: StoredRun) -> list[Tradeoff]:
     found, classifiers = [], list(run.results.classifier.unique())
     for (dataset, classifier), cells in run.results.groupby(["dataset", "classifier"], sort=False):
-        source, position = run.sources[str(dataset)], classifiers.index(classifier)
+        source, position = run.inputs[str(dataset)], classifiers.index(classifier)
         title = source.title if classifiers == ["J48"] else f"{source.title}, {classifier}"
-        found.append(Series(run, f"{dataset}-{position + 1}" if position else str(dataset), title, source, cells))
+        found.append(Tradeoff(run, f"{dataset}-{position + 1}" if position else str(dataset), title, source, cells))
     return found

@@ -16,7 +16,7 @@ from harness.analysis.numbers import (
     published_primaries,
     spell,
 )
-from harness.experiment.results import Run
+from harness.results.stored import StoredRun
 
 VERDICTS = ("exact", "close", "differs", "not comparable", "not run")  # from best to worst
 
@@ -56,9 +56,9 @@ def compare_number(
     return Comparison(number, compute(number.key, ours), *worst)
 
 
-def compare(run: Run) -> dict[Key, Comparison]:
+def compare(run: StoredRun) -> dict[Key, Comparison]:
     ours = our_primaries(run.results)
-    incomparable = {name: source.incomparable for name, source in run.sources.items()}
+    incomparable = {name: source.incomparable for name, source in run.inputs.items()}
     return {key: compare_number(number, ours, run.not_run, incomparable) for key, number in published().items()}
 
 

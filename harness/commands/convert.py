@@ -3,37 +3,43 @@
 import shlex
 from pathlib import Path
 
-from harness.commands.common import open_runner, recipe_dataset
-from harness.datasets.recipe import Recipe, Settings
-from harness.engine.java import Learner, stock_command
+from harness.datasets.catalogue import DatasetChoices
+from harness.engine.learner import Learner
+from harness.engine.stock import stock_command
 from harness.errors import InputError
-from harness.experiment.cells import splits
+from harness.execution.resources import Resources
 from harness.experiment.export import export, stock_arguments
-from harness.experiment.resources import Resources
+from harness.experiment.inputs import dataset_input
+from harness.experiment.runner import open_runner
 from harness.files import refuse_other_output
-from harness.schemes.base import Scheme
+from harness.results.splits import all_splits
+from harness.schemes.catalogue import SchemeChoices
 from harness.terminal import say
 
 
 def convert(
-    recipe: Recipe,
-    settings: Settings,
-    data: Path,
-    scheme: Scheme,
+    datasets: DatasetChoices,
+    schemes: SchemeChoices,
     train: str | None,
-    learner: Learner,
+    classifier: str,
     out: Path,
-    cache: Path | None,
+    resources: Resources,
 ) -> None:
-    if not (dataset := recipe_dataset(recipe, settings, data)):
-        raise InputError(f"{data / recipe.name} holds no data. {recipe.how_to_get}")
-    choices = [split.train for split in splits(recipe.weeks, dataset.folds)]
-    if (train := train or choices[0]) not in choices:
-        raise InputError(f"{recipe.name} has no training set '{train}'. Choose --train from: {', '.join(choices)}.")
+    """Write the files of the split that trains on `train`, by default the first, and print Weka's command."""
+    [recipe], learner = datasets.recipes(), Learner.parse(classifier)
     refuse_other_output(out, "convert")
-    with open_runner(Resources(cache)) as runner:
-        cell = next(cell for cell in runner.plan(dataset, [scheme], [learner]).cells if cell.split.train == train)
-        export(runner, runner.table(dataset), cell, out)
+    source = dataset_input(recipe, datasets.settings(recipe), datasets.folder)
+    if source is None:
+        raise InputError(f"{datasets.folder / recipe.name} holds no data. {recipe.how_to_get}")
+    training_sets = [split.train for split in all_splits(recipe.weeks, source.cross_validation)]
+    train = train or training_sets[0]
+    if train not in training_sets:
+        raise InputError(f"{recipe.name} has no training set '{train}'. Choose from: {', '.join(training_sets)}.")
+
+    with open_runner(resources) as runner:
+        experiment = runner.plan(source, schemes.schemes(), [learner])
+        [cell] = [cell for cell in experiment.cells if cell.split.train == train]
+        export(runner, source, cell, out)
     commands = [shlex.join(stock_command(arguments)) for arguments in stock_arguments(cell, out)]
-    say(f"Wrote {cell} into {out}. Stock Weka gives the same numbers{', summed,' * (len(commands) > 1)} with:")
-    say("\n".join(commands))
+    numbers = "the same numbers, summed," if len(commands) > 1 else "the same numbers"
+    say("\n".join([f"Wrote {cell} into {out}. Stock Weka gives {numbers} with:", *commands]))

@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
-from harness.commands.common import check_report_folder, write_report
-from harness.experiment.results import read_stored
+from harness.commands.output import check_report_folder, write_report
 from harness.files import owner
+from harness.results.stored import read_stored
 from harness.terminal import say
 
 
 def redraw(folder: Path, out: Path) -> None:
+    """Draw the run that is stored in `folder` into `out`, which may be the same folder."""
     stored = read_stored(folder)
-    # Where it lies, the run stays the output of the command that made it.
-    command = owner(folder) if out.resolve() == folder.resolve() else "report"
-    check_report_folder(out, command or "report")
-    write_report(stored, out, command or "report", None, say)
+    command = "report"
+    if out.resolve() == folder.resolve():
+        command = owner(folder) or command  # where it lies, a run stays the output of the command that made it
+    check_report_folder(out, command)
+    write_report(stored, out, command, None, say)

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from harness import extensions
 from harness.datasets.recipe import Columns, Download, File, Layout, Recipe, Setting, Settings
 from harness.errors import InputError, suggest
-from harness.flows.cells import parse_number
 from harness.flows.table import Array, Column
+from harness.flows.values import parse_number
 
 _GURE_COLUMNS = """connection_number start_time orig_port resp_port orig_ip resp_ip duration protocol_type service flag
     src_bytes dst_bytes land wrong_fragment urgent hot num_failed_logins logged_in num_compromised root_shell
@@ -207,19 +211,54 @@ _RECIPES = [
     ),
     Recipe("generated-demo", "Generated demo traffic", "generated", weeks=4, cross_validated=True),
 ]
-RECIPES = {recipe.name: recipe for recipe in _RECIPES}
-REAL = [recipe for recipe in _RECIPES if recipe.role != "generated"]
+DEMO = "generated-demo"
+
+
+@cache
+def recipes() -> dict[str, Recipe]:
+    """Return every recipe by its name. An extension cannot take a built-in name."""
+    registry: dict[str, Recipe] = {}
+    for recipe in [*_RECIPES, *extensions.load_extensions(extensions.DATASETS)]:
+        registry.setdefault(recipe.name, recipe)
+    return registry
+
+
+def real_recipes() -> list[Recipe]:
+    """List the recipes of the datasets that are not generated."""
+    return [recipe for recipe in recipes().values() if recipe.role != "generated"]
 
 
 def find_recipe(name: str) -> Recipe:
-    if name.lower() not in RECIPES:
-        raise InputError(f"There is no dataset '{name}'. {suggest(name, RECIPES)}")
-    return RECIPES[name.lower()]
+    if name.lower() not in recipes():
+        raise InputError(f"There is no dataset '{name}'. {suggest(name, recipes())}")
+    return recipes()[name.lower()]
+
+
+@dataclass(frozen=True)
+class DatasetChoices:
+    """Where the datasets are, which of them the user wants, and the assumptions that the user changes."""
+
+    folder: Path
+    only: Sequence[str] = ()
+    assignments: Sequence[str] = ()  # each DATASET.KEY=VALUE
+
+    def __post_init__(self) -> None:
+        # A mistyped name is refused before any work.
+        self.recipes()
+        choose_settings(self.assignments)
+
+    def recipes(self) -> list[Recipe]:
+        """List the datasets that the user named, or else all that are not generated."""
+        return [find_recipe(name) for name in self.only] or real_recipes()
+
+    def settings(self, recipe: Recipe) -> Settings:
+        """Return the value of each assumption of one dataset."""
+        return choose_settings(self.assignments)[recipe.name]
 
 
 def choose_settings(assignments: Sequence[str]) -> dict[str, dict[str, str]]:
     """Every recipe's settings, after `DATASET.KEY=VALUE` assignments."""
-    chosen = {name: {key: s.choices[0] for key, s in recipe.settings.items()} for name, recipe in RECIPES.items()}
+    chosen = {name: {key: s.choices[0] for key, s in recipe.settings.items()} for name, recipe in recipes().items()}
     for assignment in assignments:
         if not (parts := re.fullmatch(r"([^.=]+)\.([^=]+)=(.*)", assignment)):
             raise InputError(f"--set {assignment}: write DATASET.KEY=VALUE, such as cidds-001.class=attackType.")

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from harness.flows.table import Array, Column, Description, Flows, assemble
+from harness.flows.table import Array, Column, ColumnKind, FlowTable, TableSummary, assemble
 
 _ROWS_A_WEEK = 1500
 
 
-def generated_demo(weeks: int) -> Flows:
+def generated_demo(weeks: int) -> FlowTable:
     """Offices browse, one outside network scans, and a few office machines call a command server."""
     random = np.random.RandomState(2022)  # unlike `Generator`, its stream is the same in every NumPy
     rows = weeks * _ROWS_A_WEEK
@@ -33,12 +33,12 @@ def generated_demo(weeks: int) -> Flows:
         "bytes": Column(np.round(random.lognormal(np.array([7.0, 6.0, 6.5])[kind]))),
     }
     kinds = {
-        "source": "address",
-        "destination": "address",
-        "port": "numeric",
-        "protocol": "nominal",
-        "bytes": "numeric",
+        "source": ColumnKind.ADDRESS,
+        "destination": ColumnKind.ADDRESS,
+        "port": ColumnKind.NUMERIC,
+        "protocol": ColumnKind.NOMINAL,
+        "bytes": ColumnKind.NUMERIC,
     }
     label = nominal(np.array(["normal", "scan", "botnet"])[np.where(noisy, random.randint(3, size=rows), kind)])
-    about = Description(0, "attack", {}, kinds, [], notes=["This traffic is generated. It says nothing of the paper."])
+    about = TableSummary(0, "attack", {}, kinds, [], notes=["This traffic is generated. It says nothing of the paper."])
     return assemble(columns, label, np.arange(rows) // _ROWS_A_WEEK + 1, about)

@@ -12,18 +12,18 @@ from harness.datasets.generated import generated_demo
 from harness.datasets.recipe import Columns, File, Layout, Recipe, Settings
 from harness.errors import InputError
 from harness.flows.arff import read_arff
-from harness.flows.cells import Batch, to_addresses, to_names, to_numbers
-from harness.flows.columns import typed
+from harness.flows.conversion import convert
 from harness.flows.delimited import read_delimited
 from harness.flows.load import other_cells
 from harness.flows.rows import read_headerless
-from harness.flows.sources import Block, Stream, blocks, reading, unpack
-from harness.flows.table import Description, Flows, assemble, concatenate
+from harness.flows.sources import Stream, TextChunk, blocks, reading, unpack
+from harness.flows.table import ColumnKind, FlowTable, TableSummary, assemble, concatenate
+from harness.flows.values import Batch, to_addresses
 
 _ARCHIVE = re.compile(r"\.(?:zip|tar|tgz|tar\.gz)$", re.IGNORECASE)
 
 
-def locate(recipe: Recipe, settings: Settings, folder: Path) -> list[Path]:
+def find_files(recipe: Recipe, settings: Settings, folder: Path) -> list[Path]:
     """The paths to read, unpacked files first; none if the dataset is absent."""
     inside = {path: path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file()}
     inside = {path: name for path, name in inside.items() if not re.search(r"(?:^|/)(?:\.|__MACOSX)", name)}
@@ -68,7 +68,7 @@ def open_files(
     raise _missing(recipe, folder, left)
 
 
-def read_dataset(recipe: Recipe, settings: Settings, paths: Sequence[Path], folder: Path) -> Flows:
+def read_dataset(recipe: Recipe, settings: Settings, paths: Sequence[Path], folder: Path) -> FlowTable:
     if recipe.role == "generated":
         return generated_demo(recipe.weeks)
     needed = recipe.needs(settings)
@@ -103,16 +103,16 @@ def read_dataset(recipe: Recipe, settings: Settings, paths: Sequence[Path], fold
     if len(classes.used()) < 2:
         raise InputError(f"{folder}: all rows are of one class. Is a file cut off? {recipe.how_to_get}")
     notes += other_cells({name: columns[name] for name in addresses}, recipe.public_names)
-    final = {name: "numeric" if column.values is None else kinds[name] for name, column in columns.items()}
+    final = {name: ColumnKind("numeric" if column.values is None else kinds[name]) for name, column in columns.items()}
     unused = {name: "the recipe leaves it out" for name, kind in kinds.items() if kind == "unused"}
-    about = Description(0, label, {}, final, [], unused, notes, rows)
+    about = TableSummary(0, label, {}, final, [], unused, notes, rows)
     return assemble(columns, classes, week[kept], about, recipe.public_names)
 
 
 def _batches(layout: Layout | None, name: str, stream: Stream) -> Iterator[tuple[Batch, dict[str, str]]]:
     text = blocks(stream)
     if layout is None:
-        for batch in read_arff(name, next(text, Block(1, "")), text):
+        for batch in read_arff(name, next(text, TextChunk(1, "")), text):
             kinds = {column: "nominal" if column in batch.declared else "numeric" for column in batch.cells}
             if len(names := list(kinds)) != 48:
                 raise InputError(f"{name} declares {len(names)} attributes, but 48 are expected. Get the file again.")
@@ -122,7 +122,7 @@ def _batches(layout: Layout | None, name: str, stream: Stream) -> Iterator[tuple
             (batch, layout.kinds) for batch in read_headerless(name, text, list(layout.kinds), layout.separator)
         )
     else:
-        for batch in read_delimited(name, next(text, Block(1, "")), text):
+        for batch in read_delimited(name, next(text, TextChunk(1, "")), text):
             if [column.casefold() for column in batch.cells] != [column.casefold() for column in layout.kinds]:
                 raise InputError(f"{name}: the header must name these columns: {', '.join(layout.kinds)}.")
             yield replace(batch, cells=dict(zip(layout.kinds, batch.cells.values(), strict=True))), layout.kinds
@@ -131,16 +131,17 @@ def _batches(layout: Layout | None, name: str, stream: Stream) -> Iterator[tuple
 def _typed(batch: Batch, kinds: dict[str, str], recipe: Recipe) -> Columns:
     columns = {}
     for name, kind in kinds.items():
-        if kind == "numeric":
-            columns[name], odd = to_numbers(batch, name)
-            for cell in batch.cells[name].take(odd[:1]).to_pylist():
-                raise InputError(f"{batch.file}, column '{name}': '{cell[:40]}' is no number. {recipe.how_to_get}")
-        elif kind != "unused":
-            columns[name] = typed([batch], name, kind) if kind == "time" else to_names([batch], name)
+        if kind != "unused":
+            # Addresses are respelled once, when all batches are together.
+            converted = convert([batch], name, ColumnKind("nominal" if kind == "address" else kind), as_spelled=True)
+            if converted.odd_cells:
+                cell = converted.first_odd_cell[:40]
+                raise InputError(f"{batch.file}, column '{name}': '{cell}' is no number. {recipe.how_to_get}")
+            columns[name] = converted.column
     return columns
 
 
-def incomparable(recipe: Recipe, about: Description) -> str:
+def incomparable(recipe: Recipe, about: TableSummary) -> str:
     """Why results on these files cannot be set against the paper's; empty if they can."""
     counts = [(file.name, about.rows_read[file.name], file.rows) for file in recipe.files if file.rows]
     counts += [("the dataset", sum(about.rows_read.values()), recipe.rows)] if recipe.rows else []

@@ -1,4 +1,4 @@
-"""Everything that Weka does, through the wrapper's own API, so that either bridge serves.
+"""Everything that Weka does, through the wrapper's own API, so that either bridge to Java serves.
 
 Import this in a worker only: a process gets one JVM, and cannot restart or fork it.
 """
@@ -6,7 +6,8 @@ Import this in a worker only: a process gets one JVM, and cannot restart or fork
 import logging
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,24 +19,50 @@ from weka.core.converters import Loader
 from weka.core.dataset import Instances
 
 from harness.engine.arff import write_arff
-from harness.engine.java import Learner
+from harness.engine.learner import J48, Learner
 from harness.engine.patterns import distinct_patterns
 from harness.engine.tree import Node, parse_tree, tree_bodies
-from harness.errors import InputError
+from harness.errors import InputError, WorkerError
 from harness.flows.table import Array, Column
 
-Columns = Mapping[str, Column]
+Columns = Mapping[str, Column]  # the class comes last
 _CELLS_AT_ONCE = 2**23
-_EXACT_THRESHOLD = re.compile(r"^.{1,20} \(\(\(Double\) i\[\d+\]\)\.doubleValue\(\) <= (\S+)\) \{$", re.MULTILINE)
+_THRESHOLD_IN_SOURCE = re.compile(r"(?m)^.{1,20} \(\(\(Double\) i\[\d+\]\)\.doubleValue\(\) <= (\S+)\) \{$")
+_J48_SIZES = re.compile(r"Number of Leaves +:\s+(\d+)\s+Size of the tree +:\s+(\d+)\s*$")
+_TREE_SIZE = re.compile(r"(?im)^Size of the tree : (\d+)$")
+
+
+class ModelRefusedError(Exception):
+    """A model file is not the J48 model that it should be."""
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:300] or type(error).__name__
+
+
+@contextmanager
+def _calling_weka() -> Iterator[None]:
+    """Turn an exception from Java into a message. Any other exception is a bug of ours, and keeps its traceback."""
+    try:
+        yield
+    except Exception as error:
+        from_java = hasattr(error, "stacktrace") or hasattr(error, "throwable")  # of JPype, or of javabridge
+        if not from_java:
+            raise
+        raise WorkerError(f"Weka failed: {_first_line(error)}. Check that the classifier suits this data.") from None
 
 
 def start() -> None:
+    """Start this process's JVM, unless it runs already."""
     if not jvm.started:
-        jvm.start(logging_level=logging.ERROR)
+        try:
+            jvm.start(logging_level=logging.ERROR)
+        except Exception as error:
+            raise WorkerError(f"Java did not start: {_first_line(error)}. Check that it is Java 11 or later.") from None
 
 
 def _instances(columns: Columns, rows: Array) -> Any:
-    """The rows as Weka reads them from ARFF. The file lies in the worker's private folder."""
+    """Return the rows as Weka reads them from ARFF. The file lies in the worker's private folder."""
     path = Path("rows.arff")
     try:
         write_arff(path, columns, rows)
@@ -44,8 +71,12 @@ def _instances(columns: Columns, rows: Array) -> Any:
         path.unlink(missing_ok=True)
 
 
-def _fold(whole: Any, folds: int, fold: int) -> tuple[Any, Any]:
-    """The training and test rows of one fold, by the steps of Weka's cross-validation with seed 1."""
+def _label(columns: Columns) -> Column:
+    return list(columns.values())[-1]
+
+
+def _cut_fold(whole: Any, folds: int, fold: int) -> tuple[Any, Any]:
+    """Return the training and test rows of one fold, by the steps of Weka's cross-validation with seed 1."""
     data, random = Instances.copy_instances(whole), Random(1)
     data.randomize(random)
     data.stratify(folds)
@@ -55,98 +86,132 @@ def _fold(whole: Any, folds: int, fold: int) -> tuple[Any, Any]:
 
 
 def fold_rows(label: Column, folds: int, fold: int) -> tuple[Array, Array]:
-    """The numbers of one fold's training rows, in Weka's order, and of its test rows."""
+    """Return the numbers of one fold's training rows, in Weka's order, and of its test rows."""
     start()
+    # Weka cuts a table that holds only each row's number and its class, and prints the two parts.
     rows = np.arange(len(label.data))
-    classes = Column(label.data, tuple(map(str, range(len(label.names)))))
-    parts = _fold(_instances({"row": Column(rows), "class": classes}, rows), folds, fold)
+    classes = Column(label.data, tuple(str(code) for code in range(len(label.names))))
+    parts = _cut_fold(_instances({"row": Column(rows), "class": classes}, rows), folds, fold)
     train, test = (np.array(re.findall(r"(?m)^(\d+),", str(part)), np.int64) for part in parts)
     return train, test
 
 
 class Fold(NamedTuple):
-    """A fold of a table that the next training may want another fold of, so that it is loaded once."""
+    """One fold of a table that the worker's next training may want another fold of."""
 
-    table: object  # equal only where the columns are
+    table: object  # identifies the table: it is equal only where the columns are
     folds: int
     number: int
 
 
-_kept: dict[object, Any] = {}
+_last_table: dict[object, Any] = {}  # at most one, as Weka holds it
 
 
 def _training_set(columns: Columns, rows: Array, fold: Fold | None) -> Any:
-    if not fold or fold.table not in _kept:
-        _kept.clear()
-    if not fold:
+    if fold is None:
+        _last_table.clear()
         return _instances(columns, rows)
-    if not _kept:
-        _kept[fold.table] = _instances(columns, np.arange(len(next(iter(columns.values())).data)))
-    return _fold(_kept[fold.table], fold.folds, fold.number)[0]
+    if fold.table not in _last_table:
+        _last_table.clear()  # first, so that two tables are never in memory together
+        _last_table[fold.table] = _instances(columns, np.arange(len(_label(columns).data)))
+    train, _ = _cut_fold(_last_table[fold.table], fold.folds, fold.number)
+    return train
 
 
 class Model:
-    """A trained classifier. It takes rows under the very header that it was trained on, which Weka does not check."""
+    """A trained classifier.
+
+    Attributes
+    ----------
+    text
+        The model as Weka prints it, if it is made of trees.
+    tree
+        The parsed tree, if it is J48's.
+    measures
+        What is known of its size, under the names that `results.csv` uses.
+    seconds
+        Weka's own training time.
+    """
 
     def __init__(self, classifier: Any, header: Any, columns: Columns, seconds: float = 0.0) -> None:
-        self._classifier, self._header, self.seconds = classifier, header, seconds
+        self._classifier = classifier
+        self._header = header
         self._declared = {name: column.values for name, column in columns.items()}
-        self.tree: Node | None = None
+        self.seconds = seconds
         self.text = str(classifier) if ".trees." in classifier.classname else ""
-        if classifier.classname == Learner.classname:
-            self.tree = parse_tree(tree_bodies(self.text)[0], columns, list(columns.values())[-1].names)
+        self.tree: Node | None = None
+        if classifier.classname == J48:
+            self.tree = parse_tree(tree_bodies(self.text)[0], columns, _label(columns).names)
             self.measures = self.tree.measures()
-            counted = re.findall(r"(?m)^(?:Number of Leaves|Size of the tree) +:\s+(\d+)$", self.text[-200:])
-            if list(map(int, counted)) != [self.measures["leaves"], self.measures["nodes"]]:
-                raise RuntimeError(f"Weka counts {counted} leaves and nodes, but the parser {self.measures}")
+            self._check_parsed_size()
         else:
-            sizes = re.findall(r"(?m)^Size of the tree : (\d+)$", self.text, re.IGNORECASE)
+            sizes = _TREE_SIZE.findall(self.text)
             self.measures = {"nodes": int(sizes[0])} if len(sizes) == 1 else {}
+
+    def _check_parsed_size(self) -> None:
+        printed = _J48_SIZES.search(self.text[-200:])
+        if not printed or (int(printed[1]), int(printed[2])) != (self.measures["leaves"], self.measures["nodes"]):
+            raise RuntimeError(f"Weka prints the sizes {printed and printed.groups()}, but we parse {self.measures}")
 
     @staticmethod
     def train(learner: Learner, columns: Columns, rows: Array, fold: Fold | None = None) -> "Model":
-        """`fold`, if given, is the fold whose training rows `rows` are."""
+        """Train on `rows`. `fold`, if given, is the fold whose training rows they are."""
         start()
         try:
             classifier = Classifier(learner.classname, options=list(learner.options))
-        except Exception as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise InputError(f"--classifier '{learner.name}': Weka refuses it ({cause}). Check the options.") from None
+        except Exception as error:  # the wrapper raises plain exceptions here
+            raise InputError(
+                f"--classifier '{learner.name}': Weka refuses it ({_first_line(error)}). Check the options."
+            ) from None
         data = _training_set(columns, rows, fold)
         started = time.perf_counter()
-        classifier.build_classifier(data)
+        with _calling_weka():
+            classifier.build_classifier(data)
         return Model(classifier, Instances.template_instances(data, 0), columns, time.perf_counter() - started)
 
     @staticmethod
     def load(path: Path, columns: Columns) -> "Model":
-        """Raises ValueError unless the file is a J48 model for exactly these columns."""
+        """Open a model file. Raises `ModelRefusedError` unless it is a J48 model for exactly these columns."""
         start()
         try:
-            stored, stored_header = serialization_read_all(str(path))
-            classifier, header = Classifier(jobject=stored), Instances(stored_header)
-        except Exception:
-            raise ValueError("it is no J48 model, or holds more than one needs") from None
-        if classifier.classname != Learner.classname or header.equal_headers(_instances(columns, np.arange(0))):
-            raise ValueError("it is not the J48 model that the manifest describes")
+            stored_classifier, stored_header = serialization_read_all(str(path))
+            classifier, header = Classifier(jobject=stored_classifier), Instances(stored_header)
+        except Exception:  # the file may hold anything
+            raise ModelRefusedError("it is no J48 model, or holds more than one needs") from None
+        difference = header.equal_headers(_instances(columns, np.arange(0)))  # None where there is none
+        if classifier.classname != J48 or difference:
+            raise ModelRefusedError("it is not the J48 model that the manifest describes")
         return Model(classifier, header, columns)
 
     def save(self, path: Path) -> None:
-        self._classifier.serialize(str(path), self._header)
+        """Write the model and its header, as stock Weka opens them."""
+        with _calling_weka():
+            self._classifier.serialize(str(path), self._header)
 
     def exact_thresholds(self) -> list[float]:
-        """Those of the numeric splits, in the order printed. Only the tree as Java source has all their digits."""
-        return [float(number) for number in _EXACT_THRESHOLD.findall(self._classifier.to_source("Tree"))]
+        """Return the thresholds of J48's numeric splits, in the order printed, with all their digits."""
+        # The printed tree rounds them, but the tree as Java source does not.
+        return [float(number) for number in _THRESHOLD_IN_SOURCE.findall(self._classifier.to_source("Tree"))]
 
     def predict(self, columns: Columns, rows: Array) -> tuple[Array, Array]:
-        """Weka's class for each row, or -1 where it gives none, and its probability."""
+        """Return Weka's class for each row, or -1 where it gives none, and the probability of that class."""
+        # Weka does not compare the headers, and would score rows under another one without a word.
         if {name: column.values for name, column in columns.items()} != self._declared:
             raise RuntimeError("the test rows have another header than the training rows")
-        examples, pattern = distinct_patterns(self.tree, columns, rows) if self.tree else (rows, slice(None))
-        step = _CELLS_AT_ONCE // (len(columns) + len(list(columns.values())[-1].names))
+        if self.tree is None:
+            return self._score(columns, rows)
+        examples, pattern_of_row = distinct_patterns(self.tree, columns, rows)
+        classes, confidence = self._score(columns, examples)
+        return classes[pattern_of_row], confidence[pattern_of_row]
+
+    def _score(self, columns: Columns, rows: Array) -> tuple[Array, Array]:
+        step = _CELLS_AT_ONCE // (len(columns) + len(_label(columns).names))
         classes, confidence = [], []
-        for start in range(0, len(examples), step):
-            data = _instances(columns, examples[start : start + step])
-            probabilities = np.nan_to_num(self._classifier.distributions_for_instances(data))
-            confidence.append(probabilities.max(axis=1))
-            classes.append(np.where(confidence[-1] > 0, probabilities.argmax(axis=1), -1))
-        return np.concatenate(classes)[pattern], np.concatenate(confidence)[pattern]
+        for first in range(0, len(rows), step):
+            data = _instances(columns, rows[first : first + step])
+            with _calling_weka():
+                probabilities = np.nan_to_num(self._classifier.distributions_for_instances(data))
+            highest = probabilities.max(axis=1)
+            classes.append(np.where(highest > 0, probabilities.argmax(axis=1), -1))
+            confidence.append(highest)
+        return np.concatenate(classes), np.concatenate(confidence)

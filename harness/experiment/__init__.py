@@ -1,1 +1,1 @@
-"""Splits times schemes make cells: planning them, running them and keeping their results."""
+"""Splits times schemes make cells: planning them, training them and turning them into results."""

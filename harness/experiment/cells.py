@@ -1,4 +1,4 @@
-"""The units of a study."""
+"""The units of an experiment: its input, its cells, and what a cell yields."""
 
 import hashlib
 import re
@@ -7,103 +7,98 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from harness.engine.java import Learner
-from harness.flows.table import Array, Flows
+from harness.engine.learner import Learner
+from harness.flows.table import Array, FlowTable, TableSummary
+from harness.privacy.placeholders import Secrets
+from harness.results.splits import CrossValidation, Split
 from harness.schemes.base import Scheme
 
 
-def span(first: int, last: int) -> str:
-    return str(first) if first == last else f"{first}~{last}"
-
-
-class Split(NamedTuple):
-    """Periods 1 to `cut` against the rest; or, where there are `folds`, cross-validation on all rows."""
-
-    cut: int = 0
-    periods: int = 0
-    folds: int = 0
-
-    @property
-    def train(self) -> str:
-        return "all" if self.folds else span(1, self.cut)
-
-    @property
-    def test(self) -> str:
-        return f"{self.folds}-fold" if self.folds else span(self.cut + 1, self.periods)
-
-    def rows(self, flows: Flows) -> tuple[Array, Array]:
-        """The training rows and the test rows. Under cross-validation both are all rows."""
-        if self.folds:
-            return (np.arange(flows.about.rows),) * 2
-        return np.flatnonzero(flows.period <= self.cut), np.flatnonzero(flows.period > self.cut)
-
-
-def splits(periods: int, folds: int) -> list[Split]:
-    """Cross-validation if there are `folds`, then the paper's rolling splits if there are several periods."""
-    return [Split(folds=folds)] * bool(folds) + [Split(cut, periods) for cut in range(1, periods)]
-
-
 @dataclass(frozen=True)
-class Dataset:
-    name: str
+class Input:
+    """Files and the way to read them. They are read only if the cache lacks something."""
+
+    name: str  # of a dataset, or `traffic` for the user's own logs
     paths: Sequence[Path]
-    read: Callable[[], Flows]
-    recipe: object  # all that decides how the files are read; its `repr` goes into the cache key
-    folds: int = 0
+    read: Callable[[], FlowTable]
+    how_read: object  # all that decides what `read` makes of the files; its `repr` goes into the cache key
+    cross_validation: CrossValidation | None  # rolling splits come with several periods, and need no setting
 
 
 @dataclass(frozen=True)
 class Cell:
-    dataset: str
+    """One learner, under one scheme, on one split of one input. It is one row of the results."""
+
+    input_name: str
     split: Split
     scheme: Scheme
     learner: Learner
 
     @property
-    def name(self) -> str:
-        """Unique, and safe in a file name."""
-        learner = self.learner.classname.rpartition(".")[2]
-        if self.learner.options:
-            learner += "-" + hashlib.sha256(self.learner.name.encode()).hexdigest()[:6]
-        return f"{self.data_name}-{learner}" if self.learner != Learner() else self.data_name
+    def data_name(self) -> str:
+        """A file name for the cell's rows, which are the same for every learner."""
+        return re.sub(r"[^\w.-]", "-", f"{self.input_name}_{self.split.train}_{self.scheme.name}")
 
     @property
-    def data_name(self) -> str:
-        return re.sub(r"[:~]", "-", f"{self.dataset}_{self.split.train}_{self.scheme.name}")
+    def name(self) -> str:
+        """A file name that no other cell has."""
+        if self.learner == Learner():
+            return self.data_name
+        name = f"{self.data_name}-{self.learner.short_name}"
+        if self.learner.options:
+            name += "-" + hashlib.sha256(self.learner.name.encode()).hexdigest()[:6]
+        return name
 
     def __str__(self) -> str:
         learner = "" if self.learner == Learner() else f", {self.learner.name}"
-        return f"{self.dataset}, {self.split.train} vs {self.split.test}, {self.scheme.name}{learner}"
+        return f"{self.input_name}, {self.split.train} vs {self.split.test}, {self.scheme.name}{learner}"
 
 
 class TreeView(NamedTuple):
-    """A tree with its addresses either shown or hidden."""
+    """A tree in three lengths, with either its real names or placeholders."""
 
     text: bytes  # as Weka prints it, gzipped
-    excerpt: str
-    outline: list[tuple[int, str]]  # lines, each with the index of its parent line or -1
+    excerpt: str  # a few lines
+    outline: list[tuple[int, str]]  # the busiest lines, each with the index of its parent line or -1
 
 
 @dataclass
 class Outcome:
-    """What a cell yields, or one training's part of that."""
+    """What a cell yields. Each of its trainings yields a part, and the parts add up."""
 
-    confusions: list[Array] = field(default_factory=list)  # one for each fold; the last column counts no answer
-    majority_correct: int = 0
-    measures: dict[str, int | None] = field(default_factory=dict)
-    trees: dict[bool, TreeView] = field(default_factory=dict)  # by whether addresses are shown
+    confusions: list[Array] = field(default_factory=list)  # a matrix for each fold, or one for a rolling split
+    majority_correct: int = 0  # the test rows of the commonest training class
+    measures: dict[str, int | None] = field(default_factory=dict)  # of the tree and of the address values
+    tree: TreeView | None = None
+    tree_with_placeholders: TreeView | None = None
     seconds: float = 0.0  # Weka's own training time
-    java: str = ""
-    failure: str = ""
+    java: str = ""  # its version
+    failure: str = ""  # the cause and the remedy, if the cell failed
 
     def __add__(self, other: "Outcome") -> "Outcome":
         return Outcome(
-            self.confusions + other.confusions,
-            self.majority_correct + other.majority_correct,
-            self.measures | other.measures,
-            self.trees | other.trees,
-            self.seconds + other.seconds,
-            self.java or other.java,
+            confusions=self.confusions + other.confusions,
+            majority_correct=self.majority_correct + other.majority_correct,
+            measures=self.measures | other.measures,
+            tree=self.tree or other.tree,
+            tree_with_placeholders=self.tree_with_placeholders or other.tree_with_placeholders,
+            seconds=self.seconds + other.seconds,
+            java=self.java or other.java,
         )
+
+
+@dataclass
+class Experiment:
+    """All the cells of one input and, once they have run, their outcomes."""
+
+    input: Input
+    checksums: list[str]  # of the input's files
+    summary: TableSummary
+    secrets: Secrets
+    cells: list[Cell]
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # by the cell's name
+
+    @property
+    def failed(self) -> bool:
+        """Whether any cell failed."""
+        return any(outcome.failure for outcome in self.outcomes.values())

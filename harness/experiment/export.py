@@ -1,50 +1,76 @@
-"""A cell's complete ARFF files, for running it in stock Weka."""
+"""A cell's complete ARFF files, and the arguments that repeat the cell on them in stock Weka."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from harness.engine.arff import write_arff
-from harness.experiment.cells import Cell
-from harness.experiment.pools import local_setup
+from harness.execution.pools import single_worker
+from harness.execution.resources import check_disk
+from harness.experiment.cells import Cell, Input
+from harness.experiment.estimates import arff_bytes, heap_needed
 from harness.experiment.prepare import prepare
-from harness.experiment.resources import arff_bytes, check_disk, heap_needed
 from harness.experiment.runner import Runner
-from harness.experiment.tasks import rows_of_fold
-from harness.experiment.worker import Worker
+from harness.experiment.training import rows_of_fold
 from harness.files import atomically
-from harness.flows.table import Flows
+from harness.flows.table import Array, FlowTable
+from harness.results.splits import CrossValidation
+
+ARFF_FOLDER = Path("arff")  # where the commands in a report expect a cell's files
 
 
-def file_pairs(cell: Cell) -> list[tuple[str, str | None]]:
-    """The names of the training and test files. One file serves cross-validation, unless each fold is fitted."""
-    if cell.split.folds and not cell.scheme.fitted:
-        return [(f"{cell.data_name}.arff", None)]
-    stems = [f"{cell.data_name}_fold{fold + 1}" for fold in range(cell.split.folds)] or [cell.data_name]
-    return [(f"{stem}_train.arff", f"{stem}_test.arff") for stem in stems]
+class ArffFiles(NamedTuple):
+    """The files of one run of stock Weka. Without a test file, Weka cross-validates."""
+
+    train: Path
+    test: Path | None
+
+
+def arff_files(cell: Cell, folder: Path) -> list[ArffFiles]:
+    """Name the files of a cell. One file serves cross-validation, unless the scheme is fitted to each fold."""
+    if not isinstance(cell.split, CrossValidation):
+        stems = [cell.data_name]
+    elif cell.scheme.fitted:
+        stems = [f"{cell.data_name}_fold{fold + 1}" for fold in range(cell.split.folds)]
+    else:
+        return [ArffFiles(folder / f"{cell.data_name}.arff", None)]
+    return [ArffFiles(folder / f"{stem}_train.arff", folder / f"{stem}_test.arff") for stem in stems]
 
 
 def stock_arguments(cell: Cell, folder: Path) -> Iterator[list[str]]:
-    for train, test in file_pairs(cell):
-        yield cell.learner.stock_arguments(str(folder / train), test and str(folder / test), cell.split.folds)
+    """Yield Weka's arguments for each run that it takes to repeat a cell on its files in `folder`."""
+    for train, test in arff_files(cell, folder):
+        if test is None and isinstance(cell.split, CrossValidation):
+            evaluation = ["-x", str(cell.split.folds)]
+        else:
+            evaluation = ["-T", str(test)]
+        # Weka's own options go first, because a `--` among the learner's would end them.
+        yield [cell.learner.classname, "-t", str(train), *evaluation, *cell.learner.options]
 
 
-def export(runner: Runner, table: Path, cell: Cell, folder: Path) -> None:
-    flows, pairs = Flows.load(table), file_pairs(cell)
+def export(runner: Runner, source: Input, cell: Cell, folder: Path) -> None:
+    """Write the ARFF files of a cell into `folder`."""
+    table = runner.table(source)
+    flows, all_files = FlowTable.load(table), arff_files(cell, folder)
     folder.mkdir(parents=True, exist_ok=True)
-    check_disk(folder, len(pairs) * arff_bytes(flows, flows.about.rows))
-    with ExitStack() as stack:
-        worker = None
-        if len(pairs) > 1:  # only Weka knows its folds
-            setup = local_setup(runner.resources, runner.scratch, heap_needed(flows, flows.about.rows))
-            worker = stack.enter_context(Worker(setup))
-        for fold, names in enumerate(pairs):
-            parts = worker.call(rows_of_fold, table, len(pairs), fold) if worker else cell.split.rows(flows)
-            columns = prepare(flows, cell.scheme, np.sort(parts[0]), bool(cell.split.folds)).columns
-            for name, rows in zip(names, parts, strict=True):
-                if name:
-                    with atomically(folder / name) as temporary:
-                        temporary.touch(0o600)  # it may name hosts
-                        write_arff(temporary, columns, rows, cell.data_name)
+    check_disk(folder, len(all_files) * arff_bytes(flows, flows.summary.rows))
+    for files, (train, test) in zip(all_files, _rows_of_files(runner, table, flows, cell), strict=True):
+        prepared = prepare(flows, cell.scheme, np.sort(train), whole_file=isinstance(cell.split, CrossValidation))
+        for path, rows in ((files.train, train), (files.test, test)):
+            if path:
+                with atomically(path) as temporary:
+                    temporary.touch(0o600)  # it may name hosts
+                    write_arff(temporary, prepared.columns, rows, relation=cell.data_name)
+
+
+def _rows_of_files(runner: Runner, table: Path, flows: FlowTable, cell: Cell) -> Iterator[tuple[Array, Array]]:
+    """Yield the training and test rows for each entry of `arff_files`."""
+    if isinstance(cell.split, CrossValidation) and cell.scheme.fitted:
+        # Only Weka knows its folds.
+        with single_worker(runner.resources, runner.scratch, heap_needed(flows, flows.summary.rows)) as worker:
+            for fold in range(cell.split.folds):
+                yield worker.call(rows_of_fold, table, cell.split.folds, fold)
+    else:
+        yield cell.split.rows(flows)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from harness.flows.table import Array, Column, Flows
+from harness.flows.table import Array, Column, FlowTable
 from harness.privacy.guarantee import Exposure, exposure_measures
 from harness.schemes.base import OneValue, Scheme
 
@@ -52,7 +52,7 @@ class Prepared:
         return [int((address.column.take(rows).counts() > 0).sum()) for address in self.addresses.values()]
 
 
-def prepare(flows: Flows, scheme: Scheme, train: Array, whole_file: bool) -> Prepared:
+def prepare(flows: FlowTable, scheme: Scheme, train: Array, whole_file: bool) -> Prepared:
     """Apply a scheme, and declare the nominal values.
 
     They are declared from the `train` rows or, as cross-validation does, from the `whole_file`. The classes always
@@ -61,8 +61,8 @@ def prepare(flows: Flows, scheme: Scheme, train: Array, whole_file: bool) -> Pre
     scheme = replace(scheme, public_names=tuple(sorted(flows.public_names)))
     columns, addresses = {}, {}
     for name, column in flows.columns.items():
-        from_training = not whole_file and name != flows.about.label
-        if name in flows.about.addresses:
+        from_training = not whole_file and name != flows.summary.label
+        if name in flows.summary.addresses:
             if not scheme.keeps_columns:
                 continue
             addresses[name] = _anonymise(column, scheme, train, whole_file)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from harness.errors import InputError
-from harness.flows.cells import Batch, check_width
 from harness.flows.rows import Dialect, column_names, parse_block
-from harness.flows.sources import Block, side_by_side
+from harness.flows.sources import TextChunk, side_by_side
+from harness.flows.values import Batch, check_width
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,%{{}}]+")
@@ -25,7 +25,7 @@ def _unquote(token: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
 
-def read_arff(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
+def read_arff(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
     header = head.text
     while not (data := re.search(r"(?im)^[ \t]*@data\b.*\n", header)):
         if not (more := next(rest, None)):
@@ -43,16 +43,16 @@ def read_arff(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
         if kind[0] == "{"
     }
     times = frozenset(name for name, kind in types.items() if kind[0].lower() == "date")
-    first = Block(header.count("\n", 0, data.end()) + 1, header[data.end() :])
+    first = TextChunk(header.count("\n", 0, data.end()) + 1, header[data.end() :])
 
-    def parse(block: Block) -> Batch:
+    def parse(block: TextChunk) -> Batch:
         cells = parse_block(file, _as_csv(file, block), names, Dialect(missing="?"))
         return Batch(file, cells, declared=declared, times=times)
 
     return side_by_side(parse, chain([first], rest))
 
 
-def _as_csv(file: str, block: Block) -> Block:
+def _as_csv(file: str, block: TextChunk) -> TextChunk:
     """Rewrites the rows that use what CSV lacks: two kinds of quote, escapes, comments and spaces as separators."""
     if not any(mark in block.text for mark in "'\"%{ \t"):
         return block
@@ -67,4 +67,4 @@ def _as_csv(file: str, block: Block) -> Block:
                 )
             cells = ('"' + _unquote(token).replace('"', '""') + '"' if token[0] in "'\"" else token for token in tokens)
             lines[number] = ",".join(cells)
-    return Block(block.line, "\n".join(lines))
+    return TextChunk(block.line, "\n".join(lines))

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from harness.flows import times
 from harness.flows.addresses import parse_address, parse_integer_address, parse_prefix
-from harness.flows.cells import MISSING, Batch, joined, one_case, parse_number, to_addresses, to_names, to_numbers
+from harness.flows.conversion import convert
 from harness.flows.endpoints import is_endpoint
 from harness.flows.names import named_like_address, named_like_end_of_flow
-from harness.flows.table import Column, concatenate
+from harness.flows.table import Column, ColumnKind
+from harness.flows.values import MISSING, Batch, joined, one_case, parse_number, to_names
 
 EMPTY = "it is empty"
 _SECOND_LABEL = re.compile(r"label|class|attack|category|^type$", re.IGNORECASE)
@@ -25,25 +26,16 @@ _UNIQUE_SHARE = 0.9
 
 
 class Finding(NamedTuple):
-    kind: str  # numeric, nominal, address or time
+    kind: ColumnKind
     objection: str = ""  # why the column is left out, unless the user keeps it
     note: str = ""
     column: Column | None = None  # where typing it was part of finding out
     integers: bool = False  # an address column that is written as numbers
 
 
-def typed(batches: Sequence[Batch], name: str, kind: str, known: Sequence[str] = ()) -> Column:
-    if kind == "numeric":
-        return concatenate([to_numbers(batch, name)[0] for batch in batches])
-    if kind == "time":
-        return Column(times.agreed(times.readings(batches, name), batches[0].file, name))
-    names = to_names(batches, name)
-    return to_addresses(names) if kind == "address" else one_case(name, names, known)
-
-
 def examine(batches: Sequence[Batch], name: str) -> Finding:
     finding = _by_content(batches, name)
-    if finding.kind != "address" and finding.objection != EMPTY:
+    if finding.kind is not ColumnKind.ADDRESS and finding.objection != EMPTY:
         if _SECOND_LABEL.search(name):
             return finding._replace(objection="it is named like a second label, which would give the class away")
         if re.fullmatch(r"(?i)unnamed(?:\.\d+|: \d+)?", name):
@@ -77,13 +69,13 @@ def find_addresses(batches: Sequence[Batch], name: str) -> Finding | None:
         # A bare role such as `client` says less than `client_ip`, so the values must say more.
         needed = _ADDRESS_SHARE if named_like_address(name) else 0.5
         if sum(map(_is_integer_address, sample)) > needed * len(sample):
-            return Finding("address", integers=True)
+            return Finding(ColumnKind.ADDRESS, integers=True)
     if _NUMBERS.fullmatch(" ".join(sample)):
         return None
     if sum(bool(parse_prefix(cell)) for cell in sample) >= _ADDRESS_SHARE * len(sample):
-        return Finding("address")
+        return Finding(ColumnKind.ADDRESS)
     if named_like_address(name) and any(map(parse_address, to_names(batches, name).names)):
-        return Finding("address")
+        return Finding(ColumnKind.ADDRESS)
     return None
 
 
@@ -99,28 +91,27 @@ def _by_content(batches: Sequence[Batch], name: str) -> Finding:
         return sum(count for cell, count in others.items() if test(cell)) / max(len(sample), 1)
 
     if any(name in batch.times for batch in batches) or share(times.DATE_OR_TIME.fullmatch) > 0.5:
-        return Finding("time", "it is a date or a time")
+        return Finding(ColumnKind.TIME, "it is a date or a time")
     note = ""
     if name not in batches[0].declared and (len(sample) < 100 or share(lambda cell: parse_number(cell) is None) < 0.8):
-        parts = [to_numbers(batch, name) for batch in batches]
-        column = concatenate([numbers for numbers, _ in parts])
-        numbers, odd = len(column.data) - np.count_nonzero(np.isnan(column.data)), sum(len(rows) for _, rows in parts)
+        column, odd, _ = convert(batches, name, ColumnKind.NUMERIC)
+        numbers = len(column.data) - np.count_nonzero(np.isnan(column.data))
         if numbers and numbers >= _NUMERIC_SHARE * (numbers + odd):
             note = f"'{name}' is numeric; cells that are no number and count as missing: {odd:,}" if odd else ""
-            return Finding("numeric", "", note, column)
+            return Finding(ColumnKind.NUMERIC, "", note, column)
         if not numbers + odd:
-            return Finding("numeric", EMPTY, "", column)
+            return Finding(ColumnKind.NUMERIC, EMPTY, "", column)
         if 4 * numbers > odd:
             note = f"'{name}' is nominal, because {odd:,} of its {numbers + odd:,} cells are no number"
     # The sample spares most columns the count, which is slow where it matters.
     if len(set(sample)) > _UNIQUE_SHARE * len(sample):
         cells = joined(batches, name)
         if pc.count_distinct(cells).as_py() > _UNIQUE_SHARE * len(cells) > _UNIQUE_SHARE:
-            return Finding("nominal", "it is an identifier: nearly every row has its own value")
+            return Finding(ColumnKind.NOMINAL, "it is an identifier: nearly every row has its own value")
     column = to_names(batches, name)
     if named_like_address(name):
-        return Finding("nominal", "it is named like a host or an address, but holds no IP address")
-    return Finding("nominal", "" if column.names else EMPTY, note, one_case(name, column))
+        return Finding(ColumnKind.NOMINAL, "it is named like a host or an address, but holds no IP address")
+    return Finding(ColumnKind.NOMINAL, "" if column.names else EMPTY, note, one_case(name, column))
 
 
 def _is_integer_address(cell: str) -> bool:

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from harness.errors import InputError
 from harness.flows.addresses import parse_address
-from harness.flows.cells import Batch, check_width, parse_number
 from harness.flows.rows import BLANK, Dialect, blank_out, column_names, parse_block
-from harness.flows.sources import Block, side_by_side
+from harness.flows.sources import TextChunk, side_by_side
+from harness.flows.values import Batch, check_width, parse_number
 
 _HEAD_LINES = 100
 _NFDUMP_SUMMARY = (
@@ -25,10 +25,10 @@ _NFDUMP_SUMMARY = (
 _SURE_DECIMAL = r"(?m)^ *[+-]?(?:\d+{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+)(?:[eE][+-]?\d+| ?[KMG])? *$"
 
 
-def read_delimited(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
+def read_delimited(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
     """Finds the separator and the header, and passes over everything that is not a row."""
     noise = f"{BLANK}|{_NFDUMP_SUMMARY}"
-    lines = blank_out(Block(1, "\n".join(head.text.split("\n", 500)[:500]) + "\n"), noise).text.split("\n")
+    lines = blank_out(TextChunk(1, "\n".join(head.text.split("\n", 500)[:500]) + "\n"), noise).text.split("\n")
     numbered = [(number, line) for number, line in enumerate(lines) if line][:_HEAD_LINES]
     if not numbered:
         raise InputError(f"{file} is empty. Give a flow log with a header and rows.")
@@ -46,11 +46,11 @@ def read_delimited(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Ba
         name for name, cell in zip(names[1:], rows[-1][1:], strict=False) if cell[:1].isdigit() and name[0].isalpha()
     ]
 
-    def parse(block: Block) -> Batch:
+    def parse(block: TextChunk) -> Batch:
         if dialect.delimiter == " ":
-            block = Block(block.line, re.sub(r"(?m)^ +| +$| +(?= )", "", block.text))
+            block = TextChunk(block.line, re.sub(r"(?m)^ +| +$| +(?= )", "", block.text))
         elif dialect.quote in block.text and f"{dialect.delimiter} {dialect.quote}" in block.text:
-            block = Block(block.line, _unpad_quotes(block.text, dialect))
+            block = TextChunk(block.line, _unpad_quotes(block.text, dialect))
         # Looking for noise costs as much as parsing, and there is none if a digit starts a column in every row.
         with suppress(InputError):
             cells = parse_block(file, block, names, dialect) if witnesses else {}
@@ -59,7 +59,9 @@ def read_delimited(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Ba
         block = _without_headers(file, blank_out(block, noise + titles), names, dialect)
         return Batch(file, parse_block(file, block, names, dialect), decimal)
 
-    return side_by_side(parse, chain([Block(head.line + start, "".join(head.text.split("\n", start)[start:]))], rest))
+    return side_by_side(
+        parse, chain([TextChunk(head.line + start, "".join(head.text.split("\n", start)[start:]))], rest)
+    )
 
 
 def _starts_with_digits(cells: Any) -> bool:
@@ -117,7 +119,7 @@ def _decimal_mark(rows: list[list[str]], delimiter: str) -> str:
     return "." if delimiter == "," else "?"
 
 
-def _without_headers(file: str, block: Block, names: list[str], dialect: Dialect) -> Block:
+def _without_headers(file: str, block: TextChunk, names: list[str], dialect: Dialect) -> TextChunk:
     expected = [name.casefold() for name in names]
 
     def drop(match: re.Match[str]) -> str:
@@ -131,4 +133,4 @@ def _without_headers(file: str, block: Block, names: list[str], dialect: Dialect
 
     starts = "|".join(re.escape(name) for name in names)
     header = rf"""\n(?!\d)(\ufeff?[ "']*+{re.escape(dialect.delimiter)}?[ "']*+(?i:{starts}).*)"""
-    return Block(block.line, re.sub(header, drop, "\n" + block.text)[1:])
+    return TextChunk(block.line, re.sub(header, drop, "\n" + block.text)[1:])

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.flows.addresses import DOTTED
-from harness.flows.cells import Batch
+from harness.flows.values import Batch
 
 # An IPv6 address needs brackets before a colon. tcpdump, Argus and nfdump set the port off with a point instead.
 _HOST = rf"(?:::ffff:)?{DOTTED}|\[[0-9a-fA-F:.]+(?:%\w+)?\]"

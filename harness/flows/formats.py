@@ -15,10 +15,10 @@ import pyarrow.parquet
 
 from harness.errors import InputError
 from harness.flows.arff import read_arff
-from harness.flows.cells import Batch, check_width
 from harness.flows.delimited import read_delimited
 from harness.flows.rows import column_names
-from harness.flows.sources import Block, Stream, blocks, check_size, reading, side_by_side, survey, unpack
+from harness.flows.sources import Stream, TextChunk, blocks, check_size, reading, side_by_side, survey, unpack
+from harness.flows.values import Batch, check_width
 from harness.flows.zeek import CONN_LOG, read_zeek
 
 
@@ -36,7 +36,7 @@ def read_batches(path: Path) -> Iterator[Batch]:
 
 def _read(file: str, stream: Stream, encoding: str) -> Iterator[Batch]:
     rest = blocks(stream, encoding)
-    head = next(rest, Block(1, ""))
+    head = next(rest, TextChunk(1, ""))
     if re.match(r"(?i)(?:\s*+%.*+)*+\s*+@(?:relation|attribute)\b", head.text):
         return read_arff(file, head, rest)
     if re.search(r"(?m)^#(?:separator|fields)\s", head.text[:4096]):
@@ -50,7 +50,7 @@ def _read(file: str, stream: Stream, encoding: str) -> Iterator[Batch]:
     return read_delimited(file, head, rest)
 
 
-def _read_json(file: str, block: Block) -> Batch:
+def _read_json(file: str, block: TextChunk) -> Batch:
     text = block.text
     if "NaN" in text or "Infinity" in text:  # no JSON, but Python writes them
         text = re.sub(r'("(?:[^"\\\n]|\\.)*+")|-?(?:NaN|Infinity)', lambda found: found[1] or "null", text)

@@ -1,10 +1,8 @@
 """A user's flow logs as one table, with an account of what was understood."""
 
-import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,36 +10,13 @@ import pyarrow as pa
 
 from harness.errors import InputError, suggest
 from harness.flows import limits, times
-from harness.flows.cells import Batch, other_than_addresses, to_classes, to_names
-from harness.flows.columns import EMPTY, Finding, examine, find_addresses, holds_endpoints, typed
+from harness.flows.choices import ColumnChoices, PeriodChoice
+from harness.flows.columns import EMPTY, Finding, examine, find_addresses, holds_endpoints
+from harness.flows.conversion import convert
 from harness.flows.endpoints import port_column, split_endpoints
 from harness.flows.formats import read_batches
-from harness.flows.table import Array, Column, Description, Flows, assemble
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user said about the columns and the periods."""
-
-    label: str
-    label_pattern: str | None = None
-    address: Sequence[str] = ()
-    drop: Sequence[str] = ()
-    keep: Sequence[str] = ()
-    by_file: bool = False
-    by_time: str | None = None
-
-    def __post_init__(self) -> None:
-        try:
-            re.compile(self.label_pattern or "")
-        except re.error as error:
-            raise InputError(f"--label-pattern is not a regular expression: {error}.") from None
-        if self.by_time is not None and self.by_time.rpartition(":")[2].lower() not in times.PERIOD_SECONDS:
-            raise InputError("--by-time takes COLUMN:PERIOD, where the period is hour, day or week.")
-        named = (self.label, *set(self.drop), *{*self.address, *self.keep})
-        for name, count in Counter(name.casefold() for name in named).items():
-            if count > 1:
-                raise InputError(f"The column '{name}' is given two roles. Give it one.")
+from harness.flows.table import Array, Column, ColumnKind, FlowTable, TableSummary, assemble
+from harness.flows.values import Batch, other_than_addresses
 
 
 def find_column(name: str, names: Collection[str], file: str) -> str:
@@ -52,30 +27,33 @@ def find_column(name: str, names: Collection[str], file: str) -> str:
     raise InputError(f"{file} has no column '{name}'. {suggest(name, names)}")
 
 
-def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows:
-    batches, part = _read(train, test, choices)
+def load(
+    train: Sequence[Path], test: Sequence[Path], choices: ColumnChoices, periods: PeriodChoice | None = None
+) -> FlowTable:
+    periods = periods or PeriodChoice()
+    batches, part = _read(train, test, choices, periods)
     batches = _with_port_columns(batches, choices)
     first = batches[0]
     label, address, drop, keep = (
         [find_column(name, first.cells, first.file) for name in names]
         for names in ([choices.label], choices.address, choices.drop, choices.keep)
     )
-    classes = to_classes(to_names(batches, label[0]), choices.label_pattern)
+    classes = convert(batches, label[0], ColumnKind.CLASS, label_pattern=choices.label_pattern).column
     labelled = classes.data >= 0
     _check_classes(first.file, label[0], classes, choices.label_pattern)
 
     def decide(name: str) -> Finding:
         if name in drop:
             # The hosts of a dropped column must still be known, to keep them out of the other columns.
-            hosts = typed(batches, name, "address") if find_addresses(batches, name) else None
-            return Finding("address" if hosts else "nominal", "--drop names it", column=hosts)
-        finding = Finding("address") if name in address else examine(batches, name)
+            hosts = convert(batches, name, ColumnKind.ADDRESS).column if find_addresses(batches, name) else None
+            return Finding(ColumnKind.ADDRESS if hosts else ColumnKind.NOMINAL, "--drop names it", column=hosts)
+        finding = Finding(ColumnKind.ADDRESS) if name in address else examine(batches, name)
         if finding.objection and name not in keep:
             return finding
-        column = finding.column or typed(batches, name, finding.kind)
+        column = finding.column or convert(batches, name, finding.kind).column
         # nfdump fills the address fields that it lacks with zeros.
-        if finding.kind == "address" and column.names in ((), ("0.0.0.0",)) and name not in keep:
-            return Finding("address", EMPTY)
+        if finding.kind is ColumnKind.ADDRESS and column.names in ((), ("0.0.0.0",)) and name not in keep:
+            return Finding(ColumnKind.ADDRESS, EMPTY)
         return finding._replace(objection="", column=column)
 
     names = [name for name in first.cells if name not in label]
@@ -83,32 +61,33 @@ def load(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> Flows
         findings = dict(zip(names, threads.map(decide, names), strict=True))
     left_out = {name: finding.objection for name, finding in findings.items() if finding.objection}
     columns = {name: found.column for name, found in findings.items() if found.column and name not in left_out}
-    hosts = {name: column for name, column in columns.items() if findings[name].kind == "address"}
+    hosts = {name: column for name, column in columns.items() if findings[name].kind is ColumnKind.ADDRESS}
     if not hosts:
         raise InputError(f"{first.file}: no column holds IP addresses. Name the address columns with --address.")
     kinds = {name: findings[name].kind for name in columns}
     dropped = {name: found.column for name, found in findings.items() if name in drop and found.column}
 
-    if choices.by_time:
-        clock, _, unit = choices.by_time.rpartition(":")
-        period = times.periods(batches, find_column(clock, first.cells, first.file), unit.lower(), labelled)
+    if periods.by_time:
+        period = times.periods(
+            batches, find_column(periods.time_column, first.cells, first.file), periods.time_unit, labelled
+        )
     else:
         period = part[labelled]
-    _check_periods(first.file, period, choices, batches, part)
+    _check_periods(first.file, period, periods, batches, part)
     notes = [findings[name].note for name in columns if findings[name].note]
     if not labelled.all():
         notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
         columns = {name: column.take(labelled).tidy() for name, column in columns.items()}
         dropped = {name: column.take(labelled).tidy() for name, column in dropped.items()}
-    hosts = {name: column for name, column in columns.items() if kinds[name] == "address"}
+    hosts = {name: column for name, column in columns.items() if kinds[name] is ColumnKind.ADDRESS}
     notes += other_cells(hosts)
-    about = Description(0, label[0], {}, kinds, [], left_out, notes)
+    about = TableSummary(0, label[0], {}, kinds, [], left_out, notes)
     flows = assemble(columns, classes.take(labelled), period, about)
     integers = frozenset(name for name in hosts if findings[name].integers)
     return replace(flows, dropped_addresses=dropped, integer_addresses=integers)
 
 
-def _with_port_columns(batches: list[Batch], choices: Choices) -> list[Batch]:
+def _with_port_columns(batches: list[Batch], choices: ColumnChoices) -> list[Batch]:
     """Split each column of `address:port` in two. A dropped column gives up its ports, and gets no second column."""
     dropped = {name.casefold() for name in choices.drop}
     for name in list(batches[0].cells):
@@ -129,7 +108,9 @@ def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Itera
             yield f"Cells of '{name}' that are no IP address, and become one value when anonymised: {cells:,}"
 
 
-def _read(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> tuple[list[Batch], Array]:
+def _read(
+    train: Sequence[Path], test: Sequence[Path], choices: ColumnChoices, periods: PeriodChoice
+) -> tuple[list[Batch], Array]:
     """All the batches, with the first file's column names, and for each row its part: 1, 2, ..."""
     batches: list[Batch] = []
     parts: list[int] = []
@@ -142,7 +123,7 @@ def _read(train: Sequence[Path], test: Sequence[Path], choices: Choices) -> tupl
             cells = {spelled.setdefault(name.casefold(), name): data for name, data in batch.cells.items()}
             batches.append(replace(batch, cells=cells))
             number = files.setdefault((position, batch.file), len(files) + 1)
-            parts.append(number if choices.by_file else 1 + (position >= len(train)))
+            parts.append(number if periods.by_file else 1 + (position >= len(train)))
     # A column without any cell may be absent from the other files, as a trailing separator makes one.
     holders = {name: b.file for b in batches for name, cells in b.cells.items() if cells.null_count < len(cells)}
     for file in {batch.file: None for batch in batches if not batch.sparse}:
@@ -170,13 +151,13 @@ def _check_classes(file: str, label: str, classes: Column, pattern: str | None) 
         )
 
 
-def _check_periods(file: str, period: Array, choices: Choices, batches: Sequence[Batch], part: Array) -> None:
+def _check_periods(file: str, period: Array, periods: PeriodChoice, batches: Sequence[Batch], part: Array) -> None:
     if period.max() > limits.PERIODS:
         raise InputError(f"{file}: {period.max():,} periods are past the limit of {limits.PERIODS}. Use longer ones.")
-    if not choices.by_time:
+    if not periods.by_time:
         for empty in np.flatnonzero(np.bincount(period, minlength=part[-1] + 1)[1:] == 0) + 1:
             place = times.locate(batches, int((part == empty).argmax())).rpartition(",")[0]
             raise InputError(f"{place} has no labelled row. Leave it out, or check --label.")
-    if period.max() == 1 and (choices.by_time or choices.by_file):
-        remedy = "Use a shorter one (numbers count as seconds)" if choices.by_time else "Give two files or more"
+    if period.max() == 1 and (periods.by_time or periods.by_file):
+        remedy = "Use a shorter one (numbers count as seconds)" if periods.by_time else "Give two files or more"
         raise InputError(f"{file}: all rows fall into one period, so nothing is left to test on. {remedy}.")

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from harness.errors import InputError
-from harness.flows.cells import Batch, clean
-from harness.flows.sources import Block, side_by_side
+from harness.flows.sources import TextChunk, side_by_side
 from harness.flows.table import unique_names
+from harness.flows.values import Batch, clean
 
 BLANK = r"""[ \t,;|"\x1a\xa0]*"""
 
@@ -29,7 +29,7 @@ def column_names(cells: Iterable[str]) -> list[str]:
     return unique_names(" ".join(clean(cell.replace("\ufeff", "")).split()) or "unnamed" for cell in cells)
 
 
-def parse_block(file: str, block: Block, names: Sequence[str], dialect: Dialect) -> dict[str, Any]:
+def parse_block(file: str, block: TextChunk, names: Sequence[str], dialect: Dialect) -> dict[str, Any]:
     """The block's cells as text, by column."""
 
     def ragged(row: Any) -> str:
@@ -79,13 +79,13 @@ def _whole(chunks: Any) -> Any:
     return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()  # combining copies
 
 
-def blank_out(block: Block, noise: str) -> Block:
+def blank_out(block: TextChunk, noise: str) -> TextChunk:
     """Empties the lines that match `noise`, so that the others keep their numbers."""
     text = re.sub(rf"\n(?:{noise})(?=\n)", lambda match: "\n" * match[0].count("\n"), "\n" + block.text)
-    return Block(block.line, text[1:])
+    return TextChunk(block.line, text[1:])
 
 
-def read_headerless(file: str, blocks: Iterator[Block], names: Sequence[str], delimiter: str) -> Iterator[Batch]:
+def read_headerless(file: str, blocks: Iterator[TextChunk], names: Sequence[str], delimiter: str) -> Iterator[Batch]:
     """Files whose columns are known, as the datasets' publishers ship them."""
     return side_by_side(
         lambda block: Batch(file, parse_block(file, blank_out(block, BLANK), names, Dialect(delimiter))), blocks

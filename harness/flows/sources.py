@@ -28,7 +28,7 @@ _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, 
 
 
 @dataclass
-class Block:
+class TextChunk:
     """Whole lines of a file, and the number of the first."""
 
     line: int
@@ -139,7 +139,7 @@ def _encoding(name: str, sample: bytes) -> str:
     return "utf_8_sig" if best.encoding == "utf_8" else str(best.encoding)
 
 
-def blocks(stream: IO[bytes], encoding: str = "utf_8_sig") -> Iterator[Block]:
+def blocks(stream: IO[bytes], encoding: str = "utf_8_sig") -> Iterator[TextChunk]:
     """The text in pieces of a few megabytes that end where a row ends, with plain line feeds."""
     text, line = io.TextIOWrapper(stream, encoding), 1
     ahead = text.read(_TAIL)
@@ -153,11 +153,11 @@ def blocks(stream: IO[bytes], encoding: str = "utf_8_sig") -> Iterator[Block]:
         if len(ahead := text.read(_TAIL)) < _TAIL:  # a closing summary must not be cut in two
             parts, ahead = [*parts, ahead], ""
         piece = "".join(parts)
-        yield (block := Block(line, piece if piece.endswith("\n") else piece + "\n"))
+        yield (block := TextChunk(line, piece if piece.endswith("\n") else piece + "\n"))
         line += int(np.count_nonzero(np.frombuffer(block.utf8, np.uint8) == ord("\n")))  # `count` is slower
 
 
-def side_by_side(work: Callable[[Block], T], pieces: Iterable[Block]) -> Iterator[T]:
+def side_by_side(work: Callable[[TextChunk], T], pieces: Iterable[TextChunk]) -> Iterator[T]:
     """Like `map`, on threads, and only a few blocks ahead, so that memory stays flat."""
     with ThreadPoolExecutor(ahead := min(pa.cpu_count(), 4)) as threads:
         running: deque[Future[T]] = deque()

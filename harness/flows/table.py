@@ -4,6 +4,7 @@ import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,16 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+class ColumnKind(StrEnum):
+    """What a column holds. The values are those that results and releases store."""
+
+    NUMERIC = "numeric"
+    NOMINAL = "nominal"  # text
+    ADDRESS = "address"
+    TIME = "time"  # seconds since 1970
+    CLASS = "class"
 
 
 def factorize(keys: Array) -> tuple[Array, Array]:
@@ -87,13 +98,13 @@ def concatenate(parts: Sequence[Column]) -> Column:
 
 
 @dataclass(frozen=True)
-class Description:
+class TableSummary:
     """What was understood of the input. It is printed, cached and stored with the results, so it lists no host."""
 
     rows: int
     label: str
     classes: dict[str, int]
-    kinds: dict[str, str]  # numeric, nominal, address or time
+    kinds: dict[str, ColumnKind]
     periods: list[int]  # rows in each week, file or hour
     left_out: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -101,14 +112,14 @@ class Description:
 
     @property
     def addresses(self) -> list[str]:
-        return [name for name, kind in self.kinds.items() if kind == "address"]
+        return [name for name, kind in self.kinds.items() if kind is ColumnKind.ADDRESS]
 
 
 @dataclass(frozen=True)
-class Flows:
+class FlowTable:
     columns: dict[str, Column]  # the class comes last
     period: Array  # 1, 2, ... for each row
-    about: Description
+    summary: TableSummary
     public_names: frozenset[str] = frozenset()  # address cells that hide nothing, such as CIDDS-001's `DNS`
     dropped_addresses: dict[str, Column] = field(default_factory=dict)  # not learnt from, but their hosts still count
     integer_addresses: frozenset[str] = frozenset()  # the address columns that were recognised in numbers
@@ -117,12 +128,12 @@ class Flows:
 
     @property
     def label(self) -> Column:
-        return self.columns[self.about.label]
+        return self.columns[self.summary.label]
 
     @property
     def all_addresses(self) -> dict[str, Column]:
         """Every address column of the input, dropped ones too."""
-        return {name: self.columns[name] for name in self.about.addresses} | self.dropped_addresses
+        return {name: self.columns[name] for name in self.summary.addresses} | self.dropped_addresses
 
     def hosts(self) -> frozenset[str]:
         """Return the distinct cells of all address columns of the input, and the hosts' other names."""
@@ -137,18 +148,18 @@ class Flows:
         (folder / "flows.pickle").write_bytes(pickle.dumps(replace(self, columns=hollow, period=np.empty(0))))
 
     @staticmethod
-    def load(folder: Path) -> "Flows":
-        hollow: Flows = pickle.loads((folder / "flows.pickle").read_bytes())
+    def load(folder: Path) -> "FlowTable":
+        hollow: FlowTable = pickle.loads((folder / "flows.pickle").read_bytes())
         period, *arrays = (np.load(folder / f"{number}.npy", "r") for number in range(len(hollow.columns) + 1))
         filled = zip(hollow.columns.items(), arrays, strict=True)
         return replace(hollow, period=period, columns={name: replace(old, data=data) for (name, old), data in filled})
 
 
 def assemble(
-    columns: dict[str, Column], label: Column, period: Array, about: Description, public: Iterable[str] = ()
-) -> Flows:
+    columns: dict[str, Column], label: Column, period: Array, about: TableSummary, public: Iterable[str] = ()
+) -> FlowTable:
     """Completes `about` with the counts, and puts the class last."""
     label = label.tidy()
     classes = dict(zip(label.names, label.counts().tolist(), strict=True))
     about = replace(about, rows=len(period), classes=classes, periods=np.bincount(period)[1:].tolist())
-    return Flows({**columns, about.label: label}, period.astype(np.int16), about, frozenset(public))
+    return FlowTable({**columns, about.label: label}, period.astype(np.int16), about, frozenset(public))

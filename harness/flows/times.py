@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from harness.errors import InputError
-from harness.flows.cells import MISSING, Batch, parse_number, to_names
+from harness.flows.choices import PERIOD_SECONDS
 from harness.flows.table import Array, Column
+from harness.flows.values import MISSING, Batch, parse_number, to_names
 
-PERIOD_SECONDS = {"hour": 3600, "day": 86400, "week": 7 * 86400}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}|"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from harness.errors import InputError
-from harness.flows.cells import Batch, check_width
 from harness.flows.rows import BLANK, Dialect, blank_out, column_names, parse_block
-from harness.flows.sources import Block
+from harness.flows.sources import TextChunk
+from harness.flows.values import Batch, check_width
 
 # Zeek's JSON leaves unset fields out, and Weka breaks ties by column order, so both come from this list.
 CONN_LOG = [
@@ -17,7 +17,7 @@ CONN_LOG = [
 ]
 
 
-def read_zeek(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
+def read_zeek(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
     """Zeek's own format. Logs that were joined may each bring their `#fields`."""
     names: list[str] = []
     said = {"separator": r"\x09", "unset_field": "-", "types": ""}
@@ -36,7 +36,7 @@ def read_zeek(file: str, head: Block, rest: Iterator[Block]) -> Iterator[Batch]:
                 names, types = (said[key].replace("   ", separator).split(separator) for key in ("fields", "types"))
                 names = column_names(names)
                 check_width(file, names)
-                rows = blank_out(Block(line, text), BLANK)
+                rows = blank_out(TextChunk(line, text), BLANK)
                 cells = parse_block(file, rows, names, Dialect(separator, "", said["unset_field"]))
                 times = frozenset(name for name, kind in zip(names, types, strict=False) if kind == "time")
                 yield Batch(file, cells, times=times)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.flows.cells import other_than_addresses
-from harness.flows.table import Array, Column, Flows
+from harness.flows.table import Array, Column, FlowTable
+from harness.flows.values import other_than_addresses
 from harness.privacy.copies import FEW, numbered_alike
 
 _NEARLY_ALL_ROWS = 0.95  # the log of one device also holds a few broadcasts of its neighbours
@@ -19,7 +19,7 @@ class Devices(NamedTuple):
     share_of_rows: float
 
 
-def ends_of_flows(flows: Flows, min_hosts: int) -> list[Array]:
+def ends_of_flows(flows: FlowTable, min_hosts: int) -> list[Array]:
     """Return the hosts that take part in each row, numbered alike in all columns, with -1 where there is none.
 
     A further column of few hosts, such as the router that exported the flows, takes no part.

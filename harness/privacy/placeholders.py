@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from harness.flows.addresses import parse_prefix
-from harness.flows.table import Description, Flows, unique_names
+from harness.flows.table import FlowTable, TableSummary, unique_names
 from harness.privacy.search import mask
 
 T = TypeVar("T")
@@ -20,7 +20,7 @@ class Secrets:
     rare: Mapping[str, frozenset[str]]
 
     @staticmethod
-    def of(flows: Flows) -> "Secrets":
+    def of(flows: FlowTable) -> "Secrets":
         """Collect the secrets of a screened table."""
         return Secrets(flows.hosts(), flows.rare)
 
@@ -36,20 +36,20 @@ class Secrets:
         common = iter(self.hide_names(value for value in values if value not in rare))
         return [f"value#{number}" if value in rare else next(common) for number, value in enumerate(values, 1)]
 
-    def hide_description(self, about: Description) -> Description:
-        """Return the description of a table as it may be printed and stored."""
+    def hide_summary(self, summary: TableSummary) -> TableSummary:
+        """Return the summary of a table as it may be printed and stored."""
 
         def with_hidden_keys(named: dict[str, T]) -> dict[str, T]:
             return dict(zip(self.hide_names(named), named.values(), strict=True))
 
-        classes = self.hide_values(about.label, list(about.classes))
+        classes = self.hide_values(summary.label, list(summary.classes))
         return replace(
-            about,
-            label=mask(about.label, self.hosts),
-            classes=dict(zip(classes, about.classes.values(), strict=True)),
-            kinds=with_hidden_keys(about.kinds),
-            left_out=with_hidden_keys({name: mask(why, self.hosts) for name, why in about.left_out.items()}),
-            notes=[mask(note, self.hosts) for note in about.notes],
+            summary,
+            label=mask(summary.label, self.hosts),
+            classes=dict(zip(classes, summary.classes.values(), strict=True)),
+            kinds=with_hidden_keys(summary.kinds),
+            left_out=with_hidden_keys({name: mask(why, self.hosts) for name, why in summary.left_out.items()}),
+            notes=[mask(note, self.hosts) for note in summary.notes],
         )
 
 

@@ -1,15 +1,15 @@
 """Making a table fit to learn from: copies of the addresses are left out, and rare text values are marked."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from harness.flows.addresses import parse_integer_address
-from harness.flows.cells import other_than_addresses
+from harness.flows.choices import ColumnChoices
 from harness.flows.names import named_like_protocol_field, named_like_quantity
-from harness.flows.table import Array, Column, Flows, factorize
+from harness.flows.table import Array, Column, ColumnKind, FlowTable, factorize
+from harness.flows.values import other_than_addresses
 from harness.privacy import copies
 from harness.privacy.copies import Pairing
 from harness.privacy.search import has_address
@@ -30,7 +30,7 @@ class Copy(NamedTuple):
 class _Hosts:
     """The hosts of all address columns of the input, dropped ones too, and how other columns relate to them."""
 
-    def __init__(self, flows: Flows) -> None:
+    def __init__(self, flows: FlowTable) -> None:
         self.columns = flows.all_addresses
         self.known = flows.hosts()
         self._written_as_text = [name for name in self.columns if name not in flows.integer_addresses]
@@ -103,57 +103,56 @@ def _is_vocabulary(name: str, column: Column) -> bool:
     return all(value.lower() in _TRUTH_VALUES for value in column.values)
 
 
-def screen(flows: Flows, min_hosts: int, keep: Collection[str] = ()) -> Flows:
+def screen(flows: FlowTable, choices: ColumnChoices, min_hosts: int) -> FlowTable:
     """Leave out the columns that would undo the anonymisation, and mark the rare values of the others.
 
     Parameters
     ----------
     flows
         A user's own table.
+    choices
+        The values of the columns that the user keeps stay as they are, unless they name hosts.
     min_hosts
         A text value is rare if it is seen with fewer hosts than this.
-    keep
-        Columns that the user wants kept. Their values stay as they are, unless they name hosts.
     """
-    hosts, label = _Hosts(flows), flows.about.label
-    wanted = {" ".join(name.split()).casefold() for name in keep}
-    columns, kinds, rare = dict(flows.columns), dict(flows.about.kinds), {}
-    left_out, notes = dict(flows.about.left_out), list(flows.about.notes)
+    hosts, label = _Hosts(flows), flows.summary.label
+    columns, kinds, rare = dict(flows.columns), dict(flows.summary.kinds), {}
+    left_out, notes = dict(flows.summary.left_out), list(flows.summary.notes)
     aliases: frozenset[str] = frozenset()
-    for name, kind in flows.about.kinds.items():
-        column, is_kept = columns[name], name.casefold() in wanted
+    for name, kind in flows.summary.kinds.items():
+        column, is_kept = columns[name], choices.keeps(name)
         copy = None
-        if kind in ("numeric", "nominal"):
+        if kind in (ColumnKind.NUMERIC, ColumnKind.NOMINAL):
             copy = hosts.find_copy(name, column)
         elif name in flows.integer_addresses and not is_kept:
             copy = hosts.find_repeated_address(name)
-        spells_addresses = kind == "nominal" and has_address("\n".join(column.names))
+        spells_addresses = kind is ColumnKind.NOMINAL and has_address("\n".join(column.names))
 
         if (copy or spells_addresses) and not is_kept:
             left_out[name] = copy.reason if copy and not spells_addresses else _CARRIES_ADDRESSES
             del columns[name], kinds[name]
-            if copy and kind == "nominal":
+            if copy and kind is ColumnKind.NOMINAL:
                 aliases |= _rare_values(column, hosts, [copy.of] if copy.of else [], min_hosts)
         elif copy and copy.holds_addresses:
-            kinds[name], columns[name] = "address", _as_text(column).map(_as_address)
+            kinds[name], columns[name] = ColumnKind.ADDRESS, _as_text(column).map(_as_address)
         elif copy:
             # As numbers, J48 would print its values as thresholds.
-            kinds[name], columns[name] = "nominal", _as_text(column)
+            kinds[name], columns[name] = ColumnKind.NOMINAL, _as_text(column)
             rare[name] = _rare_values(columns[name], hosts, [copy.of] if copy.of else [], min_hosts)
             notes.append(
                 f"'{name}' tells hosts apart. --keep keeps it, as text, and its values with fewer than {min_hosts} "
                 "hosts count as rare. A study trains on them, which flatters every scheme."
             )
-        elif kind == "nominal" and (is_kept or _is_vocabulary(name, column)):
+        elif kind is ColumnKind.NOMINAL and (is_kept or _is_vocabulary(name, column)):
             rare[name] = frozenset(value for value in column.names if has_address(value, hosts.known))
-        elif kind == "nominal":
+        elif kind is ColumnKind.NOMINAL:
             rare[name] = _rare_values(column, hosts, _columns_to_count_in(column, hosts), min_hosts)
 
     if any(pairing.names_every_host() for pairing in hosts.pairings(flows.label).values()):
         rare[label] = frozenset(flows.label.names)
-    about = replace(flows.about, kinds=kinds, left_out=left_out, notes=notes + _few_hosts(columns, kinds, min_hosts))
+    about = replace(flows.summary, kinds=kinds, left_out=left_out, notes=notes + _few_hosts(columns, kinds, min_hosts))
     rare = {name: values for name, values in rare.items() if values}
-    return replace(flows, columns=columns, about=about, rare=rare, aliases=aliases)
+    return replace(flows, columns=columns, summary=about, rare=rare, aliases=aliases)
 
 
 def _columns_to_count_in(column: Column, hosts: _Hosts) -> list[str]:
@@ -188,9 +187,9 @@ def _as_address(number: str) -> str:
     return str(parse_integer_address(number) or number)
 
 
-def _few_hosts(columns: dict[str, Column], kinds: dict[str, str], min_hosts: int) -> list[str]:
+def _few_hosts(columns: dict[str, Column], kinds: dict[str, ColumnKind], min_hosts: int) -> list[str]:
     notes = []
-    for name in (name for name, kind in kinds.items() if kind == "address"):
+    for name in (name for name, kind in kinds.items() if kind is ColumnKind.ADDRESS):
         if len(columns[name].names) - len(other_than_addresses(columns[name])) < min_hosts:
             notes.append(
                 f"'{name}' has fewer than {min_hosts} hosts, too few to hide among, so the schemes that can be "
@@ -199,10 +198,10 @@ def _few_hosts(columns: dict[str, Column], kinds: dict[str, str], min_hosts: int
     return notes
 
 
-def merge_rare_values(flows: Flows) -> Flows:
+def merge_rare_values(flows: FlowTable) -> FlowTable:
     """Make all rare values of each text column one value, as a release needs them."""
     columns = dict(flows.columns)
-    for name in flows.rare.keys() - {flows.about.label}:
+    for name in flows.rare.keys() - {flows.summary.label}:
         column = columns[name]
         columns[name] = column.recode([RARE if value in flows.rare[name] else value for value in column.names])
     return replace(flows, columns=columns)

@@ -9,16 +9,17 @@ from pathlib import Path
 
 from harness.engine.tree import parse_tree, tree_bodies
 from harness.errors import InputError
-from harness.experiment.results import Run, read_stored
 from harness.files import entries_of, files_in, written_files
 from harness.flows.addresses import Prefix, PrefixTable, parse_address, parse_integer_address, parse_prefix
 from harness.flows.names import named_like_address, named_like_end_of_flow, named_like_protocol_field
 from harness.flows.sources import read_text, reading
+from harness.flows.table import ColumnKind
 from harness.privacy.copies import FEW
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import distinct_words, find_addresses
 from harness.release.disclosure import Disclosure, read_tree
 from harness.release.manifest import FILES, TREE, Manifest, open_release
+from harness.results.stored import StoredRun, read_stored
 from harness.schemes.base import Scheme
 
 # Where no guarantee is stated, a network is objected to only if a single one of the listed hosts lies behind it.
@@ -51,7 +52,7 @@ class Audit:
     hosts: Collection[str] = ()
     exempt: PrefixTable = field(default_factory=PrefixTable)
     manifest: Manifest | None = None
-    study: Run | None = None
+    study: StoredRun | None = None
     trees: list[Disclosure] = field(default_factory=list)
     # By column, each network with the number of the listed hosts behind it.
     networks: dict[str, dict[Prefix, int]] = field(default_factory=lambda: defaultdict(dict))
@@ -164,7 +165,7 @@ def _unchecked_columns(manifest: Manifest) -> list[str]:
         f"The {len(column.values):,} values of '{column.name}' were never checked, and may name hosts. "
         "Make the release again."
         for column in manifest.columns
-        if column.type == "nominal" and column.values and len(column.values) > FEW
+        if column.type is ColumnKind.NOMINAL and column.values and len(column.values) > FEW
         if not named_like_protocol_field(column.name)
     ]
 
@@ -180,14 +181,14 @@ def _meant_to_be_there(manifest: Manifest, schemes: Mapping[str, Scheme]) -> set
 
 def audit_study(folder: Path, demands: Demands) -> Audit:
     """Audit the output folder of `study`, `reproduce` or `report`, which may name no host and no network."""
-    run = Run.parse(read_stored(folder))
+    run = StoredRun.parse(read_stored(folder))
     audit = Audit(demands.bounds(None), demands.hosts, study=run)
     if not run.placeholders:
         audit.other_objections.append(
             "Its trees were written without placeholders: by `reproduce`, with --show-addresses, or in format 1."
         )
-    for source in run.sources.values():
-        about = source.about
+    for source in run.inputs.values():
+        about = source.summary
         audit.search("\n".join([about.label, *about.classes, *about.kinds, *about.left_out]), "a class or a column")
         audit.search("\n".join(source.checksums), "a file's name")
 

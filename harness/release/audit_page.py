@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from harness.flows.addresses import Prefix
+from harness.flows.table import ColumnKind
 from harness.privacy.guarantee import Guarantee
 from harness.release.audit import Audit
 from harness.release.disclosure import Condition, Disclosure, Rule
@@ -129,10 +130,13 @@ class AuditPage:
     def _columns(self) -> Iterator[str]:
         audit = self.audit
         if audit.study:
-            for source in audit.study.sources.values():
-                yield f"The classes: {self._listed(list(source.about.classes))}"
-                for kind, what in (("nominal", "As text, where a tree tests them"), ("numeric", "As thresholds")):
-                    if names := [name for name, found in source.about.kinds.items() if found == kind]:
+            for source in audit.study.inputs.values():
+                yield f"The classes: {self._listed(list(source.summary.classes))}"
+                for kind, what in (
+                    (ColumnKind.NOMINAL, "As text, where a tree tests them"),
+                    (ColumnKind.NUMERIC, "As thresholds"),
+                ):
+                    if names := [name for name, found in source.summary.kinds.items() if found == kind]:
                         yield f"{what}: {', '.join(names)}"
             return
         if audit.manifest:
@@ -144,9 +148,9 @@ class AuditPage:
 
     def _columns_of_release(self, manifest: Manifest) -> Iterator[str]:
         for column in manifest.columns:
-            if column.type == "class":
+            if column.type is ColumnKind.CLASS:
                 yield f"{column.name} (the classes): {self._listed(column.values or [])}"
-            elif column.type == "nominal":
+            elif column.type is ColumnKind.NOMINAL:
                 remark = " (kept by the maker)" if column.name in manifest.kept else ""
                 yield f"{column.name}{remark}: {self._listed(column.values or [])}"
 

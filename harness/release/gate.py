@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from harness.errors import InputError, WorkerError
-from harness.experiment.resources import Resources
+from harness.execution.resources import Resources
 from harness.flows.table import Array
 from harness.release.audit import Demands, audit_release
-from harness.release.predict import Detector
+from harness.release.detector import Detector
 
 
 def check_release(
@@ -55,7 +55,7 @@ def _first_answers(detector: Detector, files: Sequence[Path], rows: int, resourc
     answers: list[Array] = []
     with closing(detector.classify(files, resources, scratch)) as classified:
         for piece, classes, _ in classified:
-            answers.append(classes[piece.labelled])
+            answers.append(classes[piece.labelled])  # the table has only the labelled rows
             if sum(map(len, answers)) >= rows:
                 break
     return np.concatenate(answers)[:rows]

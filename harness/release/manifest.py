@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,24 +12,34 @@ import numpy as np
 from harness.errors import InputError
 from harness.files import RELEASE_KIND, sha256
 from harness.flows.addresses import PrefixTable, parse_prefix
-from harness.flows.table import Column
+from harness.flows.table import Column, ColumnKind
 from harness.privacy.guarantee import NO_GUARANTEE, Guarantee
 from harness.schemes.base import OneValue, Scheme
 from harness.schemes.catalogue import parse_scheme
 
 FORMAT = 2
-MANIFEST, MODEL, RULES, TREE, HEADER = FILES = ("manifest.json", "j48.model", "rules.txt", "tree.txt", "header.arff")
+MANIFEST = "manifest.json"
+MODEL = "j48.model"
+RULES = "rules.txt"
+TREE = "tree.txt"
+HEADER = "header.arff"
+CHECKSUMMED = (MODEL, RULES, TREE, HEADER)
+FILES = (MANIFEST, *CHECKSUMMED)
 
 
 @dataclass(frozen=True)
 class Attribute:
+    """One column of the model."""
+
     name: str
-    type: str  # numeric, time, nominal, address or class
-    values: list[str] | None
+    type: ColumnKind
+    values: list[str] | None  # None for a number or a time
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """All that is needed, beside the model, to classify raw flows and to audit the release."""
+
     columns: list[Attribute]  # in the model's order, the class last
     label_pattern: str | None
     scheme: str
@@ -37,20 +48,31 @@ class Manifest:
     guarantee: Guarantee | None  # None in format 1, which stated none
     merged: list[str]  # the address columns with too few hosts, which have one value
     rare: list[str]  # the text columns in which every value that is not listed counts as rare
-    kept: list[str]  # the text columns whose values the maker released as they are
+    kept: list[str]  # the text columns that the maker named with --keep
     quality: dict[str, Any]
     versions: dict[str, str]
     checksums: dict[str, str]
 
     @property
+    def features(self) -> list[Attribute]:
+        """The columns that the model may test."""
+        return self.columns[:-1]
+
+    @property
+    def label(self) -> Attribute:
+        """The column of the class."""
+        return self.columns[-1]
+
+    @property
     def header(self) -> dict[str, Column]:
         """The model's columns, without rows."""
-        return {
-            column.name: Column(np.empty(0))
-            if column.values is None
-            else Column(np.empty(0, np.int8), tuple(column.values))
-            for column in self.columns
-        }
+        header = {}
+        for column in self.columns:
+            if column.values is None:
+                header[column.name] = Column(np.empty(0))
+            else:
+                header[column.name] = Column(np.empty(0, np.int8), tuple(column.values))
+        return header
 
     @property
     def exempt_table(self) -> PrefixTable:
@@ -61,14 +83,16 @@ class Manifest:
         """Return the scheme as it was fitted to each address column."""
         scheme = replace(parse_scheme(self.scheme), exempt=self.exempt_table, guarantee=self.guarantee or NO_GUARANTEE)
         fitted: dict[str, Scheme] = {}
-        for name in (column.name for column in self.columns if column.type == "address"):
-            if name in self.merged:
-                fitted[name] = OneValue(exempt=scheme.exempt)
-            else:
-                fitted[name] = scheme.for_release().restored(self.prefixes.get(name, []))
+        for column in self.features:
+            if column.name in self.merged:
+                fitted[column.name] = OneValue(exempt=scheme.exempt)
+            elif column.type is ColumnKind.ADDRESS:
+                learned = self.prefixes[column.name] if scheme.fitted else []
+                fitted[column.name] = scheme.for_release().restored(learned)
         return fitted
 
     def write(self, folder: Path) -> None:
+        """Write `manifest.json` into `folder`."""
         content = {"kind": RELEASE_KIND, "format": FORMAT, **asdict(self)}
         text = json.dumps(content | {"manifest_checksum": _digest(content)}, indent=1, ensure_ascii=False)
         (folder / MANIFEST).write_text(text + "\n", "utf-8")
@@ -79,34 +103,43 @@ def _digest(content: object) -> str:
 
 
 def open_release(folder: Path) -> Manifest:
-    """The manifest, once every file has matched its checksum."""
-    damaged = f"The release {folder} is damaged: {{}}. Get it again."
-    foreign = InputError(f"{folder} is not a release. Give the folder that `iptrunc release` wrote.")
-    if not (folder / MANIFEST).is_file():
-        raise foreign
+    """Return the manifest of a release, once every file has matched its checksum."""
     try:
-        content = json.loads((folder / MANIFEST).read_bytes())
-        if not isinstance(content, dict) or content.get("kind") != RELEASE_KIND:
-            raise foreign
-        if content["format"] > FORMAT:
-            raise InputError(
-                f"The release {folder} has format {content['format']}, newer than {FORMAT}. Upgrade iptrunc."
-            )
-        if content.pop("manifest_checksum") != _digest(content):
-            raise ValueError
-        if content["format"] == 1:
-            del content["exposure"]
-            content |= {"guarantee": None, "merged": [], "rare": [], "kept": []}
-        else:
-            content["guarantee"] = Guarantee(**content["guarantee"])
-        del content["kind"], content["format"]
-        content["columns"] = [Attribute(**column) for column in content["columns"]]
-        manifest = Manifest(**content)
-        expected = {name: manifest.checksums[name] for name in FILES[1:]}
+        manifest = _parse(_read_content(folder))
+        checksums = {name: manifest.checksums[name] for name in CHECKSUMMED}
         manifest.schemes()
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise InputError(damaged.replace("{}", f"{MANIFEST} is not as it was written")) from None
-    for name, checksum in expected.items():
+        re.compile(manifest.label_pattern or "")
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, re.error):
+        raise InputError(
+            f"The release {folder} is damaged: {MANIFEST} is not as it was written. Get it again."
+        ) from None
+    for name, checksum in checksums.items():
         if not (folder / name).is_file() or sha256(folder / name) != checksum:
-            raise InputError(damaged.replace("{}", f"{name} is missing or does not match its checksum"))
+            raise InputError(
+                f"The release {folder} is damaged: {name} is missing or does not match its checksum. Get it again."
+            )
     return manifest
+
+
+def _read_content(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    content = json.loads(path.read_bytes()) if path.is_file() else None
+    if not isinstance(content, dict) or content.get("kind") != RELEASE_KIND:
+        raise InputError(f"{folder} is not a release. Give the folder that `iptrunc release` wrote.")
+    if content["format"] > FORMAT:
+        raise InputError(f"The release {folder} has format {content['format']}, newer than {FORMAT}. Upgrade iptrunc.")
+    if content.pop("manifest_checksum") != _digest(content):
+        raise ValueError("the manifest does not match its checksum")
+    return content
+
+
+def _parse(content: dict[str, Any]) -> Manifest:
+    """Make the manifest of any format."""
+    if content["format"] == 1:
+        del content["exposure"]
+        content.update(guarantee=None, merged=[], rare=[], kept=[])
+    else:
+        content["guarantee"] = Guarantee(**content["guarantee"])
+    del content["kind"], content["format"]
+    columns = [Attribute(c["name"], ColumnKind(c["type"]), c["values"]) for c in content.pop("columns")]
+    return Manifest(columns=columns, **content)

@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.analysis.tradeoff import Series, all_series
+from harness.analysis.tradeoff import Tradeoff, all_tradeoffs
 from harness.analysis.verdicts import compare
-from harness.experiment.results import Run
 from harness.report import figures, reproduction
 from harness.report.document import Answer, Block, Code, Figure, Gallery, Section, Table, Tree, number
 from harness.report.inputs import understood
 from harness.report.measure_tables import class_table, confusion_rows, confusion_table, equivalence_table, summary_table
 from harness.report.paper_tables import paper_tables
 from harness.report.render import as_csv, as_text, render
+from harness.results.stored import StoredRun
 
 
 class Report(NamedTuple):
@@ -20,8 +20,8 @@ class Report(NamedTuple):
     summary: list[str]
 
 
-def compose(run: Run) -> Report:
-    every = all_series(run)
+def compose(run: StoredRun) -> Report:
+    every = all_tradeoffs(run)
     finished = [series for series in every if series.summary]
     failures = [
         f"Failed: {row['dataset']}, {row['train']} vs {row['test']}, {row['scheme']}, {row['classifier']}. "
@@ -71,12 +71,12 @@ def compose(run: Run) -> Report:
     return Report(files | render(document), list(filter(None, summary)))
 
 
-def _frontiers(series: Series) -> Gallery:
+def _frontiers(series: Tradeoff) -> Gallery:
     return Gallery([figures.frontier(series, measure) for measure in ("accuracy", "macro_recall")])
 
 
-def _paper_figures(finished: Sequence[Series]) -> Section:
-    def drawn(series: Series) -> Iterator[Figure]:
+def _paper_figures(finished: Sequence[Tradeoff]) -> Section:
+    def drawn(series: Tradeoff) -> Iterator[Figure]:
         cells = series.cells[
             series.cells.train == ("all" if "all" in set(series.cells.train) else series.cells.train.iloc[-1])
         ]
@@ -92,17 +92,17 @@ def _paper_figures(finished: Sequence[Series]) -> Section:
     return Section("The paper's figures", [Gallery(found) for series in finished if (found := list(drawn(series)))])
 
 
-def _cells(run: Run) -> Section:
+def _cells(run: StoredRun) -> Section:
     sections = []
     for row in run.results.to_dict("records"):
-        source, details = run.sources[row["dataset"]], run.cells[row["cell"]]
+        source, details = run.inputs[row["dataset"]], run.cells[row["cell"]]
         title = f"{source.title}, {row['train']} vs {row['test']}, {row['scheme']}, {row['classifier']}: "
         blocks: list[Block] = []
         if row["status"] == "done":
             title += f"{row['correct']} of {row['tested']} correct" + (
                 number(row["nodes"]) and f", {row['nodes']} nodes"
             )
-            classes = list(source.about.classes)
+            classes = list(source.summary.classes)
             blocks += [Tree(f"trees/{row['cell']}.txt.gz", details.outline)] * bool(details.outline)
             blocks.append(confusion_table(details.matrices(len(classes)).sum(axis=0), classes))
         else:
@@ -113,10 +113,10 @@ def _cells(run: Run) -> Section:
     return Section("Each cell: tree, errors and command", sections)
 
 
-def _inputs(run: Run) -> Section:
+def _inputs(run: StoredRun) -> Section:
     blocks: list[Block] = []
-    for name, source in run.sources.items():
-        parts: list[Block] = [*understood(source.about)]
+    for name, source in run.inputs.items():
+        parts: list[Block] = [*understood(source.summary)]
         if source.settings:
             rows = [[f"{name}.{key}", *described] for key, described in source.settings.items()]
             parts.append(Table("Assumptions", ["Setting", "Value", "Meaning"], rows, labels=3))

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from harness.analysis.numbers import Key, compute, our_primaries, published_primaries
-from harness.analysis.tradeoff import Series
+from harness.analysis.tradeoff import Tradeoff
 from harness.report.document import Figure
 
 # Okabe and Ito's colours, each with its own shape, so that the figures also read in grey.
@@ -35,12 +35,12 @@ def _finish(canvas: Canvas, name: str, title: str) -> Figure:
     return Figure(name, title, png.getvalue(), pdf.getvalue())
 
 
-def _styles(series: Series) -> dict[str, dict[str, Any]]:
+def _styles(series: Tradeoff) -> dict[str, dict[str, Any]]:
     looks = zip(series.cells.scheme.unique(), cycle(_COLOURS), cycle(_SHAPES))
     return {scheme: {"color": colour, "marker": shape, "linestyle": ""} for scheme, colour, shape in looks}
 
 
-def _plot(series: Series, measure: str, nodes: list[float]) -> tuple[Canvas, Axes]:
+def _plot(series: Tradeoff, measure: str, nodes: list[float]) -> tuple[Canvas, Axes]:
     canvas = Canvas((6.2, 3.7))
     axes = canvas.add_axes((0.13, 0.14, 0.6, 0.77))
     axes.set(xlabel="Nodes in the tree", ylabel=_AXES[measure])
@@ -62,7 +62,7 @@ def _legend(axes: Axes, styles: Mapping[str, dict[str, Any]]) -> None:
     axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=8.5)
 
 
-def against_nodes(series: Series, measure: str, name: str, title: str) -> Figure:
+def against_nodes(series: Tradeoff, measure: str, name: str, title: str) -> Figure:
     """A line joins the schemes of one split. The paper's points are hollow."""
     dataset, styles = series.cells.dataset.iloc[0], _styles(series)
     sides = {"full": our_primaries(series.cells), "none": published_primaries()}
@@ -100,7 +100,7 @@ def against_nodes(series: Series, measure: str, name: str, title: str) -> Figure
     return _finish(canvas, f"{name}-{series.name}", f"{title} {series.title}.")
 
 
-def frontier(series: Series, measure: str) -> Figure:
+def frontier(series: Tradeoff, measure: str) -> Figure:
     """Size against detection. Up and left is better, and only filled points hide enough."""
     sized = not math.isnan(next(iter(series.summary.values()))["nodes"])
     across = {s: row["nodes"] if sized else position + 1 for position, (s, row) in enumerate(series.summary.items())}

@@ -6,13 +6,13 @@ import numpy as np
 
 from harness.analysis.numbers import compute, published, published_primaries
 from harness.analysis.statistics import interval
-from harness.analysis.tradeoff import Series
-from harness.datasets.catalogue import RECIPES
+from harness.analysis.tradeoff import Tradeoff
+from harness.datasets.catalogue import recipes
 from harness.defaults import PAPER_SCHEMES
-from harness.experiment import metrics
-from harness.experiment.results import Run
 from harness.flows.table import Array
 from harness.report.document import Table, number
+from harness.results import metrics
+from harness.results.stored import StoredRun
 
 _SUMMARY = {
     "accuracy": ("Accuracy (%)", 2),
@@ -28,7 +28,7 @@ _SUMMARY = {
 _CLASSES_SHOWN = 12
 
 
-def summary_table(series: Series, brief: bool = False) -> Table:
+def summary_table(series: Tradeoff, brief: bool = False) -> Table:
     exempt = any(row["exempt_hosts"] for row in series.summary.values())
     measures = list(_SUMMARY)[: 5 if brief else None if exempt else -1]
     first = next(iter(series.summary.values()), {})
@@ -49,13 +49,13 @@ def summary_table(series: Series, brief: bool = False) -> Table:
     return Table(f"{series.title}: {how}", header, rows, f"schemes-{series.name}", note)
 
 
-def class_table(series: Series) -> Table:
+def class_table(series: Tradeoff) -> Table:
     pooled = {scheme: series.matrices(scheme).sum(axis=0) for scheme in series.summary}
     tested = next(iter(pooled.values())).sum(axis=1)
     columns = [100 * measure(matrix) for matrix in pooled.values() for measure in (metrics.recall, metrics.precision)]
     rows = [
         [label, str(tested[code]), *(number(float(column[code]), 1) for column in columns)]
-        for code, label in enumerate(series.source.about.classes)
+        for code, label in enumerate(series.source.summary.classes)
         if tested[code]
     ]
     header = ["Class", "Tested", *(f"{scheme} {word}" for scheme in pooled for word in ("recall", "precision"))]
@@ -76,27 +76,29 @@ def confusion_table(matrix: Array, classes: Sequence[str]) -> Table:
     return Table("Confusion matrix", ["Actual, against predicted", *names], rows)
 
 
-def confusion_rows(run: Run) -> Iterator[Sequence[object]]:
+def confusion_rows(run: StoredRun) -> Iterator[Sequence[object]]:
     keys = ["dataset", "train", "test", "scheme", "classifier"]
     yield [*keys, "actual", "predicted", "rows"]
     for row in run.results.to_dict("records"):
-        classes = [*run.sources[row["dataset"]].about.classes, ""]
+        classes = [*run.inputs[row["dataset"]].summary.classes, ""]
         matrix = run.cells[row["cell"]].matrices(len(classes) - 1).sum(axis=0)
         for actual, predicted in zip(*matrix.nonzero(), strict=True):
             yield [*(row[key] for key in keys), classes[actual], classes[predicted], matrix[actual, predicted]]
 
 
-def equivalence_table(run: Run, all_series: Sequence[Series]) -> Table:
+def equivalence_table(run: StoredRun, all_tradeoffs: Sequence[Tradeoff]) -> Table:
     samples = [
         (series.title, scheme, differences, series.by_folds)
-        for series in all_series
+        for series in all_tradeoffs
         for scheme, differences in series.differences().items()
     ]
     if run.command == "reproduce":
         primaries = published_primaries()
         changes = {key: compute(key, primaries) for key in published() if key.measure == "accuracy_change"}
-        groups = {f"{recipe.title}, as published": [name] for name, recipe in RECIPES.items() if recipe.role == "paper"}
-        for title, names in (groups | {"All four, as published": list(RECIPES)}).items():
+        groups = {
+            f"{recipe.title}, as published": [name] for name, recipe in recipes().items() if recipe.role == "paper"
+        }
+        for title, names in (groups | {"All four, as published": list(recipes())}).items():
             for scheme in PAPER_SCHEMES[1:]:
                 found = [value for key, value in changes.items() if key.dataset in names and key.scheme == scheme]
                 samples.append((title, scheme, found, False))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from harness.analysis.numbers import Key, compute, our_primaries, spell
 from harness.analysis.statistics import Wilcoxon, wilcoxon
-from harness.analysis.tradeoff import Series
+from harness.analysis.tradeoff import Tradeoff
 from harness.analysis.verdicts import Comparison
-from harness.datasets.catalogue import RECIPES
+from harness.datasets.catalogue import recipes
 from harness.defaults import FOLDS, PAPER_SCHEMES
-from harness.experiment.cells import splits
 from harness.report.document import Entry, Table
+from harness.results.splits import CrossValidation, all_splits
 
 CRITERIA = {
     "accuracy": "Classification Accuracy (%)",
@@ -60,14 +60,14 @@ class _Row(NamedTuple):
     ours: Mapping[Key, float]
 
 
-def paper_tables(all_series: Sequence[Series], comparisons: Mapping[Key, Comparison]) -> list[Table]:
+def paper_tables(all_tradeoffs: Sequence[Tradeoff], comparisons: Mapping[Key, Comparison]) -> list[Table]:
     """With `comparisons`, the paper's datasets and schemes are all there, run or not."""
-    rows, schemes = [], list(PAPER_SCHEMES if comparisons else all_series[0].cells.scheme.unique())
-    for name, recipe in RECIPES.items():
+    rows, schemes = [], list(PAPER_SCHEMES if comparisons else all_tradeoffs[0].cells.scheme.unique())
+    for name, recipe in recipes().items():
         if comparisons and recipe.role == "paper":
-            planned = splits(recipe.weeks, FOLDS * recipe.cross_validated)
+            planned = all_splits(recipe.weeks, CrossValidation(FOLDS) if recipe.cross_validated else None)
             rows += [_Row(name, recipe.title, name, split.train, split.test, {}) for split in planned]
-    others = [series for series in all_series if series.source.role != "paper"]
+    others = [series for series in all_tradeoffs if series.source.role != "paper"]
     for series in others:
         ours, planned_cells = our_primaries(series.cells), series.cells[["dataset", "train", "test"]].drop_duplicates()
         rows += [_Row(series.name, series.title, d, train, test, ours) for d, train, test in planned_cells.to_numpy()]

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from harness.analysis.numbers import PRIMARY, Key, spell
-from harness.analysis.tradeoff import Series
+from harness.analysis.tradeoff import Tradeoff
 from harness.analysis.verdicts import VERDICTS, Comparison, audit_paper
-from harness.datasets.catalogue import RECIPES
-from harness.experiment.results import Run
+from harness.datasets.catalogue import recipes
 from harness.report.document import Answer, Block, Entry, Section, Table
+from harness.results.stored import StoredRun
 
 Comparisons = Mapping[Key, Comparison]
 _CAVEATS = {
@@ -23,13 +23,13 @@ def verdict_counts(comparisons: Comparisons) -> Answer:
     return Answer(text, [(verdict, counts[verdict]) for verdict in VERDICTS])
 
 
-def claims_table(all_series: Sequence[Series]) -> Table:
+def claims_table(all_tradeoffs: Sequence[Tradeoff]) -> Table:
     rows = [
         [
             Entry(series.title, remark=series.source.incomparable or _CAVEATS.get(series.source.role, "")),
             *(Entry("", verdict=claim.finding, remark=claim.evidence) for claim in series.claims()),
         ]
-        for series in all_series
+        for series in all_tradeoffs
     ]
     note = (
         "Each truncated cell is set against the original of its split. Smaller: fewer nodes. Kept: at most 2 points "
@@ -57,13 +57,13 @@ def audit_section() -> Section:
     return Section("The paper against itself", [summary + (f" ({'; '.join(misprints)})." if misprints else "."), table])
 
 
-def not_run_lines(run: Run) -> list[str]:
+def not_run_lines(run: StoredRun) -> list[str]:
     return [f"{name} was not run. {reason}" for name, reason in run.not_run.items()]
 
 
-def causes_section(run: Run, comparisons: Comparisons) -> Section:
+def causes_section(run: StoredRun, comparisons: Comparisons) -> Section:
     blocks: list[Block] = []
-    for name, source in run.sources.items():
+    for name, source in run.inputs.items():
         primary = [c for key, c in comparisons.items() if key.dataset == name and key.measure in PRIMARY]
         if any(comparison.verdict not in ("exact", "not run") for comparison in primary):
             blocks.append(Section(source.title, list(_evidence(run, name, primary))))
@@ -72,8 +72,8 @@ def causes_section(run: Run, comparisons: Comparisons) -> Section:
     )
 
 
-def _evidence(run: Run, name: str, primary: Sequence[Comparison]) -> Iterator[Block]:
-    source = run.sources[name]
+def _evidence(run: StoredRun, name: str, primary: Sequence[Comparison]) -> Iterator[Block]:
+    source = run.inputs[name]
     counts = [c for c in primary if c.number.key.measure.endswith("addresses") and c.verdict != "not run"]
     if other := [c for c in counts if c.ours != c.number.value]:
         yield (
@@ -89,7 +89,7 @@ def _evidence(run: Run, name: str, primary: Sequence[Comparison]) -> Iterator[Bl
         )
     if source.incomparable:
         yield f"These files are not comparable with the paper: {source.incomparable}."
-    official = {file.sha256 for file in RECIPES[name].files if file.sha256} if name in RECIPES else set()
+    official = {file.sha256 for file in recipes()[name].files if file.sha256} if name in recipes() else set()
     if official:
         yield f"{len(official & set(source.checksums.values()))} of {len(official)} files have the official checksum."
     if source.settings:

@@ -1,5 +1,6 @@
 """What every scheme has in common."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -15,7 +16,11 @@ NAMELESS_VALUES = (NOT_AN_ADDRESS, CATCH_ALL)  # they name no host and no networ
 
 @dataclass(frozen=True, kw_only=True)
 class Scheme:
-    """Turns each host of one column into the value that the learner sees. Its `repr` is its cache key."""
+    """Turns each host of one column into the value that the learner sees.
+
+    A scheme is a frozen dataclass, and its `repr` is its cache key. The least that a subclass gives is `usage` and
+    `value`. `docs/extending.md` has an example.
+    """
 
     exempt: PrefixTable = field(default_factory=PrefixTable)
     public_names: tuple[str, ...] = ()
@@ -23,8 +28,19 @@ class Scheme:
     merges_small_columns: bool = False  # the paper's protocol does not, so only studies and releases do
 
     usage: ClassVar[str]  # such as `truncate:BITS`
-    fitted: ClassVar[bool] = False  # the values depend on the training rows
     keeps_columns: ClassVar[bool] = True
+
+    @classmethod
+    def parse(cls, argument: str | None) -> Self:
+        """Make the scheme from the text after its colon, if it has one. Raises ValueError with the remedy."""
+        if argument is not None:
+            raise ValueError(f"write {cls.usage}, without a colon")
+        return cls()
+
+    @property
+    def fitted(self) -> bool:
+        """Whether the values depend on the training rows, which they do if the scheme has its own `fit`."""
+        return type(self).fit is not Scheme.fit
 
     @property
     def name(self) -> str:
@@ -46,6 +62,10 @@ class Scheme:
 
     def restored(self, learned: Sequence[str]) -> Self:
         """Return the scheme as it was when it gave `learned`."""
+        return self
+
+    def with_key(self, key: bytes) -> Self:
+        """Return the scheme with the user's secret key, if it takes one."""
         return self
 
     def for_release(self) -> Self:
@@ -94,6 +114,11 @@ class Scheme:
     def _exempt_value(self, host: str, address: Prefix | None) -> str:
         # The exempt host 10.0.0.0 must not merge with the prefix that is written 10.0.0.0.
         return f"{host}/{address.width}" if address and self.shown(host) != host else host
+
+
+def whole_number(argument: str | None) -> int | None:
+    """Read the argument of a scheme as a number, or return None if it is none."""
+    return int(argument) if argument and re.fullmatch(r"[0-9]{1,9}", argument) else None
 
 
 @dataclass(frozen=True)

@@ -1,73 +1,90 @@
-"""Schemes by name. To add one, write its class and a line here."""
+"""The registry of schemes, which gives their parsing and their help. To add one, list its class here."""
 
 import hashlib
 import re
-import secrets
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
+from harness import extensions
 from harness.errors import InputError, suggest
 from harness.flows.addresses import PrefixTable
 from harness.privacy.guarantee import Guarantee
 from harness.schemes.base import Scheme
+from harness.schemes.cryptopan import KEY_BYTES, Pseudonyms
 from harness.schemes.kprefix import KPrefix
-from harness.schemes.simple import Drop, Original, Pseudonyms, Truncate
+from harness.schemes.simple import Drop, Original, Truncate
 
-SCHEMES = (Original, Truncate, Pseudonyms, KPrefix, Drop)
-
-
-def parse_scheme(text: str, key: bytes | None = None) -> Scheme:
-    kind, colon, argument = text.strip().lower().partition(":")
-    number = int(argument) if re.fullmatch(r"[0-9]{1,9}", argument) else 0
-    match kind, colon:
-        case "original", "":
-            return Original()
-        case "drop", "":
-            return Drop()
-        case "cryptopan", "":
-            return Pseudonyms(key or secrets.token_bytes(32))
-        case "truncate", _:
-            if not 1 <= number <= 32:
-                raise InputError(f"--scheme {text}: give 1 to 32 bits, as in truncate:16.")
-            return Truncate(number)
-        case "k-prefix", _:
-            if number < 2:
-                raise InputError(f"--scheme {text}: give a K of 2 or more, as in k-prefix:16.")
-            return KPrefix(number)
-    raise InputError(f"There is no scheme '{text}'. {suggest(text, [scheme.usage for scheme in SCHEMES])}")
+_BUILT_IN: list[type[Scheme]] = [Original, Truncate, Pseudonyms, KPrefix, Drop]
 
 
-def choose_schemes(
-    names: Sequence[str],
-    exempt: Path | None = None,
-    key_file: Path | None = None,
-    guarantee: Guarantee | None = None,
-    merge_small_columns: bool = False,
-) -> list[Scheme]:
-    """Parse the schemes that the user named, each once, and give them the settings that they share."""
-    from harness.flows.lists import read_exempt  # the readers are slow to import, and usage errors need none
+@cache
+def _registry() -> dict[str, type[Scheme]]:
+    """Return each scheme's class by the word before its colon. An extension cannot take a built-in word."""
+    registry: dict[str, type[Scheme]] = {}
+    for scheme in [*_BUILT_IN, *extensions.load_extensions(extensions.SCHEMES)]:
+        registry.setdefault(scheme.usage.partition(":")[0], scheme)
+    return registry
 
-    key = _read_key(key_file) if key_file else None
-    schemes = {scheme.name: scheme for scheme in (parse_scheme(name, key) for name in names)}
-    table = PrefixTable(read_exempt(exempt) if exempt else ())
-    return [
-        replace(scheme, exempt=table, guarantee=guarantee or Guarantee(), merges_small_columns=merge_small_columns)
-        for scheme in schemes.values()
-    ]
+
+def usages() -> list[str]:
+    """List how each scheme is written, such as `truncate:BITS`."""
+    return [scheme.usage for scheme in _registry().values()]
+
+
+def parse_scheme(text: str) -> Scheme:
+    """Return the scheme that the user wrote, such as `truncate:16`."""
+    word, colon, argument = text.strip().lower().partition(":")
+    if word not in _registry():
+        raise InputError(f"There is no scheme '{text}'. {suggest(text, usages())}")
+    try:
+        return _registry()[word].parse(argument if colon else None)
+    except ValueError as error:
+        raise InputError(f"--scheme {text}: {error}.") from None
+
+
+@dataclass(frozen=True)
+class SchemeChoices:
+    """The schemes that the user named, and the settings that they share."""
+
+    names: Sequence[str]
+    exempt: Path | None = None
+    key_file: Path | None = None
+    guarantee: Guarantee = field(default_factory=Guarantee)
+
+    def __post_init__(self) -> None:
+        for name in self.names:
+            parse_scheme(name)  # so that a mistyped name is refused before any work
+
+    def schemes(self, merge_small_columns: bool = False) -> list[Scheme]:
+        """Read the exempt list and the key, and return each scheme once."""
+        from harness.flows.lists import read_exempt  # the readers are slow to import, and usage errors need none
+
+        exempt = PrefixTable(read_exempt(self.exempt) if self.exempt else ())
+        distinct = {scheme.name: scheme for scheme in map(parse_scheme, self.names)}
+        schemes = [
+            replace(scheme, exempt=exempt, guarantee=self.guarantee, merges_small_columns=merge_small_columns)
+            for scheme in distinct.values()
+        ]
+        if self.key_file:
+            key = _read_key(self.key_file)
+            schemes = [scheme.with_key(key) for scheme in schemes]
+        return schemes
 
 
 def _read_key(path: Path) -> bytes:
-    """32 bytes or 64 hexadecimal digits are the key, as in other Crypto-PAn tools. Anything longer is hashed."""
+    """Read a key of 32 bytes or 64 hexadecimal digits, as other Crypto-PAn tools do. Anything longer is hashed."""
     if not path.is_file():
         raise InputError(f"{path} does not exist. Make a key with `openssl rand -hex 32`.")
     content = path.read_bytes()
-    text = content.removeprefix(b"\xef\xbb\xbf").strip()
-    if re.fullmatch(rb"[0-9a-fA-F]{64}", text):
-        return bytes.fromhex(text.decode())
-    for key in (content, text):
-        if len(key) == 32:
-            return key
-    if len(text) < 32:
+    trimmed = content.removeprefix(b"\xef\xbb\xbf").strip()  # an editor may add a byte-order mark and a line end
+    if re.fullmatch(rb"[0-9a-fA-F]{64}", trimmed):
+        return bytes.fromhex(trimmed.decode())
+    if len(content) == KEY_BYTES:
+        return content
+    if len(trimmed) == KEY_BYTES:
+        return trimmed
+    if len(trimmed) < KEY_BYTES:
         raise InputError(f"{path} is too short for a key of 32 bytes. Make one with `openssl rand -hex 32`.")
-    return hashlib.sha256(text).digest()
+    return hashlib.sha256(trimmed).digest()

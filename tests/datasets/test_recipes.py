@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.datasets.catalogue import RECIPES, choose_settings
-from harness.datasets.reader import incomparable, locate, read_dataset
+from harness.datasets.catalogue import choose_settings, recipes
+from harness.datasets.reader import find_files, incomparable, read_dataset
 from harness.errors import InputError
-from harness.flows.table import Description
+from harness.flows.table import TableSummary
 from harness.schemes.catalogue import parse_scheme
 from tests.support import NO_JAVA, iptrunc, results, shared
 
 
 def read(data, name, *assignments):
     settings = choose_settings([f"{name}.{assignment}" for assignment in assignments])[name]
-    return read_dataset(RECIPES[name], settings, locate(RECIPES[name], settings, data / name), data / name)
+    return read_dataset(recipes()[name], settings, find_files(recipes()[name], settings, data / name), data / name)
 
 
 def row(flows, number):
@@ -26,7 +26,7 @@ def row(flows, number):
 
 
 def place(data, dataset, sources):
-    for file, source in zip(RECIPES[dataset].files, sources, strict=True):
+    for file, source in zip(recipes()[dataset].files, sources, strict=True):
         (data / dataset / file.name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, data / dataset / file.name)
 
@@ -58,7 +58,7 @@ def test_real_gurekddcup_rows(tmp_path):
         "class": "normal",
     }
     assert row(flows, 0).items() >= expected.items()
-    assert (row(flows, 340)["class"], len(flows.columns), flows.about.periods) == ("ipsweep", 48, [50] * 7)
+    assert (row(flows, 340)["class"], len(flows.columns), flows.summary.periods) == ("ipsweep", 48, [50] * 7)
     assert row(read(tmp_path, "gurekddcup", "service=nominal"), 0)["service"] == "53"
     declared = [line.split(";") for line in shared("samples/gurekddcup/6percent-attributes.txt").read_text().split()]
     types = [(kind != "numeric" and name != "service") for name, kind in declared]
@@ -73,7 +73,7 @@ def test_real_unsw_rows(tmp_path):
     assert (row(flows, 1)["service"], row(flows, 3400)["stcpb"]) == ("-", 1422136554)
     assert np.isnan([row(flows, 3400)[name] for name in ("is_ftp_login", "ct_ftp_cmd")]).all()
     assert "Label" not in flows.columns
-    assert set(read(tmp_path, "unsw-nb15", "class=Label").about.classes) == {"0", "1"}
+    assert set(read(tmp_path, "unsw-nb15", "class=Label").summary.classes) == {"0", "1"}
 
 
 def test_the_real_unsw_addresses_give_table_7():
@@ -86,11 +86,11 @@ def test_real_cidds_rows(tmp_path):
     external, week1, week2 = sorted(shared("samples/cidds-001").glob("*.csv"))
     place(tmp_path, "cidds-001", [week1, external, week2, external])
     flows = read(tmp_path, "cidds-001")
-    assert flows.about.periods == [117, 10_000]
+    assert flows.summary.periods == [117, 10_000]
     assert row(flows, 0).items() >= {"Proto": "TCP", "Src IP Addr": "192.168.100.5", "Dst Pt": 58844}.items()
     assert [row(flows, number)["Dst IP Addr"] for number in (117, 118)] == ["PUBLIC", "DNS"]
     other = read(tmp_path, "cidds-001", "preparation=B", "date=keep", "mega=1048576", "ports=nominal")
-    first = next(n for n in range(other.about.rows) if row(other, n)["Dst IP Addr"] == "OPENSTACK_NET")
+    first = next(n for n in range(other.summary.rows) if row(other, n)["Dst IP Addr"] == "OPENSTACK_NET")
     assert row(other, first)["Bytes"] == pytest.approx(2.1 * 2**20)
     assert (row(other, first)["Date first seen"], row(other, first)["Src Pt"]) == (1489513437.172, "8082")
     assert "PUBLIC" not in other.columns["Src IP Addr"].values
@@ -98,7 +98,7 @@ def test_real_cidds_rows(tmp_path):
 
 def test_the_quirks_of_the_generated_layouts(official_layouts):
     unsw = read(official_layouts, "unsw-nb15")
-    assert set(unsw.about.classes) == {"normal", "Generic", "Fuzzers", "Exploits", "Backdoor"}
+    assert set(unsw.summary.classes) == {"normal", "Generic", "Fuzzers", "Exploits", "Backdoor"}
     assert np.nanmax(unsw.columns["dsport"].data) == 0x20205321
     cidds = read(official_layouts, "cidds-001", "preparation=B", "class=attackType")
     assert {2.1e6, 3.3} <= {*cidds.columns["Bytes"].data.tolist(), *cidds.columns["Dst Pt"].data.tolist()}
@@ -136,7 +136,7 @@ def test_packed_as_published(official_layouts, tmp_path):
         (tmp_path / "unsw-nb15" / f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))
     for name in ("gurekddcup", "cidds-001", "unsw-nb15"):
         packed, loose = read(tmp_path, name), read(official_layouts, name)
-        assert packed.about == loose.about
+        assert packed.summary == loose.summary
         for one, other in zip(packed.columns.values(), loose.columns.values(), strict=True):
             np.testing.assert_array_equal(one.data, other.data)
 
@@ -151,7 +151,7 @@ def test_darpa_weeks_and_the_impossible_date(tmp_path):
         )
         archive.writestr("darpa_original.csv", "".join(rows))
     flows = read(tmp_path, "darpa98")
-    assert flows.about.periods == [2, 1, 1, 1, 1, 1, 1]
+    assert flows.summary.periods == [2, 1, 1, 1, 1, 1, 1]
     assert row(flows, 0) == {"source": "172.16.112.20", "destination": "10.0.0.8", "time": 896745540, "attack": "smurf"}
 
 
@@ -183,8 +183,8 @@ def test_bad_settings(assignment):
 
 @pytest.mark.parametrize(("rows", "comparable"), [(178_810, True), (178_632, True), (178_631, False)])
 def test_a_tenth_of_a_percent_of_the_rows(rows, comparable):
-    about = Description(rows, "", {}, {}, [], rows_read={"gureKddcup6percent.arff": rows})
-    assert bool(incomparable(RECIPES["gurekddcup-6percent"], about)) != comparable
+    about = TableSummary(rows, "", {}, {}, [], rows_read={"gureKddcup6percent.arff": rows})
+    assert bool(incomparable(recipes()["gurekddcup-6percent"], about)) != comparable
 
 
 def test_check_needs_no_java(official_layouts):

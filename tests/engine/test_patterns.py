@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.engine.java import Learner
+from harness.engine.learner import Learner
 from harness.engine.patterns import distinct_patterns
-from harness.errors import WorkerError
+from harness.errors import WorkerBugError
 from harness.flows.table import Column
 
 
@@ -55,5 +55,5 @@ def score_under_another_header():
 
 
 def test_another_header_is_refused(worker):
-    with pytest.raises(WorkerError, match="another header"):
+    with pytest.raises(WorkerBugError, match="another header"):
         worker.call(score_under_another_header)

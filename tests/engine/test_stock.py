@@ -8,7 +8,7 @@ import pytest
 
 import harness
 from benchmarks.stock import printed_commands, run_stock, stock_counts
-from tests.support import iptrunc, results, shared, traffic
+from tests.support import iptrunc, iptrunc_process, results, shared, traffic
 
 COUNTS = ["tested", "correct", "nodes", "leaves"]
 SCHEMES = ["original", "truncate:8", "k-prefix:16", "drop"]
@@ -100,9 +100,11 @@ def expected(dataset):
     return table[table.dataset == dataset].drop(columns=["build_s", "wall_s"]).reset_index(drop=True)
 
 
+@pytest.mark.full_size
 @pytest.mark.parametrize("dataset", ["unsw-nb15", "darpa98"])
 def test_real_data_gives_the_counts_of_stock_weka(tmp_path, dataset):
-    iptrunc("reproduce", "--data", shared("data"), "--only", dataset, "--out", tmp_path)
+    arguments = ["reproduce", "--data", shared("data"), "--only", dataset, "--out", tmp_path]
+    iptrunc_process(*arguments, env={"JAVA_TOOL_OPTIONS": ""})
     theirs = expected(dataset)
     pd.testing.assert_frame_equal(results(tmp_path)[theirs.columns], theirs)
     verdicts = set(pd.read_csv(tmp_path / "comparison.csv").verdict)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from harness.engine.java import Learner
+from harness.engine.learner import Learner
 from harness.engine.tree import parse_tree, tree_bodies
 from harness.flows.table import Column
 

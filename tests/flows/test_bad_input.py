@@ -106,7 +106,7 @@ def test_any_damage_gives_a_table_or_a_message(tmp_path, form, edits, cut):
         content = content[:at] + inserted + content[at + removed :]
     with suppress(InputError):
         flows = read(tmp_path, content[: at + 200] if cut else content)
-        assert {len(column.data) for column in flows.columns.values()} == {flows.about.rows}
+        assert {len(column.data) for column in flows.columns.values()} == {flows.summary.rows}
 
 
 def test_lists_of_addresses(tmp_path):

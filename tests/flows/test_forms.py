@@ -13,9 +13,7 @@ import pytest
 
 import harness
 from harness.flows import sources
-from harness.flows.load import Choices, load
-from harness.privacy.screening import screen
-from tests.support import traffic
+from tests.support import read_logs, traffic
 
 FRAME = traffic(300).replace({"scan": "détecté"})
 FRAME["bytes"] = FRAME["bytes"].astype("Int64").mask(FRAME.index % 7 == 3).mask(FRAME.index == 5, 2_100_000)
@@ -140,7 +138,7 @@ def save(folder, form):
 
 
 def read(folder, form, label="attack", **choices):
-    return screen(load(save(folder, form), [], Choices(label, **choices)), 16, choices.get("keep", ()))
+    return read_logs(save(folder, form), label, **choices)
 
 
 def cells(flows):
@@ -159,7 +157,7 @@ def test_the_same_table(tmp_path, monkeypatch, form, block):
     flows = read(tmp_path, FORMS[form])
     assert cells(flows) == FRAME.fillna(-1).to_dict("list")
     assert list(flows.columns) == list(FRAME)
-    assert flows.about.addresses == ["src", "dst"]
+    assert flows.summary.addresses == ["src", "dst"]
     assert all(column.values == tuple(FRAME[name].unique()) for name, column in flows.columns.items() if column.values)
 
 
@@ -173,30 +171,30 @@ def test_the_same_results(tmp_path):
 
 
 def test_what_is_left_out_is_said(tmp_path):
-    reasons = read(tmp_path, FORMS["columns to leave out"]).about.left_out
+    reasons = read(tmp_path, FORMS["columns to leave out"]).summary.left_out
     words = {"uid": "identifier", "seen": "date", "Type": "second label", "attack_cat": "second label"}
     words |= dict.fromkeys(["flow", "mac", "number"], "carries addresses")
     assert {name: words[name] in reason for name, reason in reasons.items()} == dict.fromkeys(words, True)
-    assert read(tmp_path, FORMS["unlabelled rows"]).about.notes == ["Rows without a label, left out: 2"]
-    assert read(tmp_path, FORMS["a few odd cells"]).about.notes[0].endswith("count as missing: 43")
+    assert read(tmp_path, FORMS["unlabelled rows"]).summary.notes == ["Rows without a label, left out: 2"]
+    assert read(tmp_path, FORMS["a few odd cells"]).summary.notes[0].endswith("count as missing: 43")
 
 
 def test_overrides(tmp_path):
     text = changed(uid=[f"C{at}" for at in FRAME.index], seen="2024-01-02 00:00:10", mac="00:15:17:2c:e5:2d")
     flows = read(tmp_path, text, address=["MAC"], drop=["dst"], keep=["uid", "seen"])
-    assert (flows.about.addresses, flows.about.kinds["uid"]) == (["src", "mac"], "nominal")
+    assert (flows.summary.addresses, flows.summary.kinds["uid"]) == (["src", "mac"], "nominal")
     assert flows.columns["seen"].data[0] == 1704153610
 
 
 def test_one_address_in_a_text_column_leaves_it_out(tmp_path):
     notes = ["ok"] * 299 + ["seen from 10.0.4.7"]
-    assert "carries addresses" in read(tmp_path, changed(note=notes)).about.left_out["note"]
+    assert "carries addresses" in read(tmp_path, changed(note=notes)).summary.left_out["note"]
 
 
 def test_an_address_column_that_is_mostly_something_else(tmp_path):
     flows = read(tmp_path, changed(via=["10.1.1.1", "gateway", "TOKEN_1"] * 100))
-    assert flows.about.addresses == ["src", "dst", "via"]
-    assert flows.about.notes[0].endswith(": 200")
+    assert flows.summary.addresses == ["src", "dst", "via"]
+    assert flows.summary.notes[0].endswith(": 200")
 
 
 def test_addresses_as_numbers_never_stay_numbers(tmp_path):
@@ -206,7 +204,7 @@ def test_addresses_as_numbers_never_stay_numbers(tmp_path):
 
 
 def test_the_fields_of_a_whole_nfdump_row(tmp_path):
-    about = read(tmp_path, changed(nh="0.0.0.0", ismc="00:00:00:00:00:00", mpls1="0-0-0", ra="192.0.2.200")).about
+    about = read(tmp_path, changed(nh="0.0.0.0", ismc="00:00:00:00:00:00", mpls1="0-0-0", ra="192.0.2.200")).summary
     assert (about.addresses, list(about.left_out)) == (["src", "dst", "ra"], ["nh", "ismc"])
     assert about.notes == [
         "'ra' has fewer than 16 hosts, too few to hide among, so the schemes that can be released make it one value."
@@ -222,7 +220,7 @@ def test_integers_named_like_an_end_of_the_flow_are_addresses(tmp_path, name):
 @pytest.mark.parametrize("name", ["src_bytes", "SrcTCPBase", "client_ts", "src_as", "orig_ip_bytes"])
 def test_other_large_integers_stay_numbers(tmp_path, name):
     numbers = np.random.RandomState(0).randint(2**24, 2**32, len(FRAME))
-    assert read(tmp_path, changed(**{name: numbers})).about.kinds[name] == "numeric"
+    assert read(tmp_path, changed(**{name: numbers})).summary.kinds[name] == "numeric"
 
 
 @pytest.mark.parametrize("options", [{}, {"address": ["dst"]}, {"keep": ["dst"]}])
@@ -233,7 +231,7 @@ def test_an_address_with_its_port_is_two_columns(tmp_path, ipv4, ipv6, options):
     ]
     joined[0] = FRAME.dst[0]
     flows = read(tmp_path, changed(dst=joined), **options)
-    assert (flows.about.addresses, list(flows.columns)[:3]) == (["src", "dst"], ["src", "dst", "dst_port"])
+    assert (flows.summary.addresses, list(flows.columns)[:3]) == (["src", "dst"], ["src", "dst", "dst_port"])
     assert (cells(flows)["dst"], cells(flows)["dst_port"]) == (list(FRAME.dst), [-1, *FRAME.port[1:]])
     assert not {"dst", "dst_port"} & set(read(tmp_path, changed(dst=joined), drop=["dst"]).columns)
 
@@ -249,7 +247,7 @@ def test_repeated_column_names(tmp_path):
 
 def test_an_accent_far_into_a_windows_file(tmp_path):
     plain = [row for row in ROWS if row.isascii()] * 200
-    assert "détecté" in read(tmp_path, lines(HEADER, *plain, *ROWS).encode("cp1252")).about.classes
+    assert "détecté" in read(tmp_path, lines(HEADER, *plain, *ROWS).encode("cp1252")).summary.classes
 
 
 @pytest.mark.parametrize(
@@ -262,7 +260,7 @@ def test_an_accent_far_into_a_windows_file(tmp_path):
     ],
 )
 def test_labels(tmp_path, labels, pattern, classes):
-    assert read(tmp_path, changed(attack=labels * 100), label_pattern=pattern).about.classes == classes
+    assert read(tmp_path, changed(attack=labels * 100), label_pattern=pattern).summary.classes == classes
 
 
 def test_zeek_json_equals_zeeks_own_format(tmp_path):
@@ -295,4 +293,4 @@ def test_zeek_json_equals_zeeks_own_format(tmp_path):
 def test_periods(tmp_path, layout, period, sizes):
     moments = pd.date_range("2024-03-06", periods=300, freq="h", unit="s")
     cells = moments.strftime(layout) if isinstance(layout, str) else moments.astype("int64") * layout
-    assert read(tmp_path, changed(when=cells), by_time=f"when:{period}").about.periods == sizes
+    assert read(tmp_path, changed(when=cells), by_time=f"when:{period}").summary.periods == sizes

@@ -12,11 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import harness
-from harness.flows.load import Choices, load
-from harness.privacy.screening import merge_rare_values, screen
-from harness.release.build import train_model
+from harness.privacy.screening import merge_rare_values
+from harness.release.model import train_model
 from harness.schemes.catalogue import parse_scheme
-from tests.support import NO_JAVA, all_text, awkward_traffic, iptrunc, renaming, results, traffic
+from tests.support import NO_JAVA, all_text, awkward_traffic, iptrunc, read_logs, renaming, results, traffic
 
 MODEL_FILES = ["tree.txt", "rules.txt", "header.arff"]
 
@@ -80,7 +79,7 @@ def test_moving_the_hosts_within_their_networks_changes_no_byte(worker, tmp_path
     def trained(frame):
         folder = tmp_path_factory.mktemp("moved")
         frame.to_csv(folder / "flows.csv", index=False)
-        merge_rare_values(screen(load([folder / "flows.csv"], [], Choices("attack")), 16)).save(folder / "table")
+        merge_rare_values(read_logs([folder / "flows.csv"])).save(folder / "table")
         scheme = replace(parse_scheme(name), merges_small_columns=True).for_release()
         worker.call(train_model, folder / "table", scheme, folder)
         return model_files(folder)

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.datasets.catalogue import RECIPES
-from harness.flows.load import Choices, load
+from harness.datasets.catalogue import recipes
+from harness.flows.choices import ColumnChoices
+from harness.flows.load import load
 from harness.privacy.screening import screen
-from tests.support import renaming, shared, traffic
+from tests.support import read_logs, renaming, shared, traffic
 
 FRAME = traffic()
 NUMBERS = pd.Series([int(ip_address(host)) for host in FRAME.src])
@@ -20,7 +21,7 @@ NAMES = "pc-" + NUMBERS.rank(method="dense").astype(int).astype(str)
 
 def screened(folder, frame, **choices):
     frame.to_csv(folder / "flows.csv", index=False)
-    return screen(load([folder / "flows.csv"], [], Choices("attack", **choices)), 16, choices.get("keep", ()))
+    return read_logs([folder / "flows.csv"], **choices)
 
 
 @settings(max_examples=150)
@@ -37,14 +38,14 @@ def test_a_renaming_of_the_hosts_is_left_out(tmp_path, seed, hosts, end, spellin
     frame[name] = renaming(frame[end], spelling, seed)
     flows = screened(tmp_path, frame, drop=[end] if dropped else [])
     assert name not in flows.columns
-    assert set(flows.about.left_out) == {name, *([end] if dropped else [])}
+    assert set(flows.summary.left_out) == {name, *([end] if dropped else [])}
 
 
 @pytest.mark.parametrize("hosts", [2, 3, 7])
 @pytest.mark.parametrize("spelling", ["text", "small"])
 def test_so_is_a_renaming_of_a_few_hosts(tmp_path, hosts, spelling):
     frame = FRAME.assign(dst=[f"192.0.2.{number % hosts + 1}" for number in FRAME.index])
-    assert list(screened(tmp_path, frame.assign(extra=renaming(frame.dst, spelling))).about.left_out) == ["extra"]
+    assert list(screened(tmp_path, frame.assign(extra=renaming(frame.dst, spelling))).summary.left_out) == ["extra"]
 
 
 def either_end():
@@ -72,7 +73,7 @@ COPIES = {
 
 @pytest.mark.parametrize("kind", COPIES)
 def test_imperfect_copies(tmp_path, kind):
-    assert list(screened(tmp_path, FRAME.assign(**COPIES[kind])).about.left_out) == ["extra"]
+    assert list(screened(tmp_path, FRAME.assign(**COPIES[kind])).summary.left_out) == ["extra"]
 
 
 ORDINARY = {
@@ -89,11 +90,11 @@ ORDINARY = {
 @pytest.mark.parametrize("kind", ORDINARY)
 def test_ordinary_columns_stay_as_they_are(tmp_path, kind):
     flows = screened(tmp_path, FRAME.assign(**ORDINARY[kind]))
-    assert (flows.about.left_out, flows.rare) == ({}, {})
+    assert (flows.summary.left_out, flows.rare) == ({}, {})
 
 
 def real_logs(folder):
-    names = list(RECIPES["unsw-nb15"].layout({"class": "attack_cat"}).kinds)
+    names = list(recipes()["unsw-nb15"].layout({"class": "attack_cat"}).kinds)
     for path in sorted(shared("data/unsw-nb15").glob("*.csv")):
         pd.read_csv(path, names=names, dtype=str).fillna({"attack_cat": "normal"}).to_csv(folder / path.name)
     groups = [
@@ -104,13 +105,13 @@ def real_logs(folder):
     ]
     for paths, label in groups:
         for files in [paths, *([path] for path in paths)]:
-            yield load(files, [], Choices(label))
+            yield load(files, [], ColumnChoices(label))
 
 
 def test_the_real_logs_lose_no_column_and_no_value(tmp_path):
     for flows in real_logs(tmp_path):
-        after = screen(flows, 16)
-        assert (after.about.kinds, after.rare) == (flows.about.kinds, {})
+        after = screen(flows, ColumnChoices(flows.summary.label), 16)
+        assert (after.summary.kinds, after.rare) == (flows.summary.kinds, {})
 
 
 def with_values(**seen_in):
@@ -142,5 +143,5 @@ def test_the_name_of_one_host_is_rare_however_many_servers_it_visits(tmp_path):
 @pytest.mark.parametrize("spelling", ["text", "small"])
 def test_a_kept_copy_is_text_whose_values_are_rare(tmp_path, spelling):
     flows = screened(tmp_path, FRAME.assign(extra=renaming(FRAME.src, spelling)), keep=["extra"])
-    assert flows.about.kinds["extra"] == "nominal"
+    assert flows.summary.kinds["extra"] == "nominal"
     assert len(flows.rare["extra"]) == FRAME.src.nunique()

@@ -106,6 +106,7 @@ def test_what_was_stored_in_format_1_is_held_to_the_guarantee():
     assert "10.3.7.0/24 is named in run.json" in iptrunc("audit", FIXTURES / "results-1", status=1)
 
 
+@pytest.mark.full_size
 def test_the_original_tree_of_darpa98(tmp_path):
     iptrunc("convert", "darpa98", "--scheme", "original", "--data", shared("data"), "--out", tmp_path)
     output = run_stock("weka.classifiers.trees.J48", "-t", next(tmp_path.glob("*train.arff")), "-no-cv", "-v")

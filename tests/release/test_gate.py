@@ -4,12 +4,13 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
+from harness.engine.learner import Learner
 from harness.errors import WorkerError
-from harness.experiment.resources import Resources
+from harness.execution.resources import Resources
 from harness.files import sha256
+from harness.flows.table import Column
 from harness.release.gate import check_release
 from harness.release.manifest import open_release
 from tests.support import iptrunc, traffic
@@ -29,26 +30,24 @@ def test_other_answers_than_the_trained_tree_gave(released, flows_csv, tmp_path)
         check_release(released, [flows_csv], (), np.zeros(900), Resources(), tmp_path)
 
 
-def deep_tree(depth=600):
-    """Each of the columns singles out three rows, so the tree is a chain."""
-    marks = np.repeat(np.eye(depth, dtype=bool), 3, axis=0)
-    marks = np.vstack([marks, np.zeros((4 * depth, depth), bool)])
-    frame = pd.DataFrame(np.where(marks, "y", "n")).add_prefix("f")
-    hosts = [f"10.0.0.{number % 100}" for number in frame.index]
-    return frame.assign(src=hosts, attack=np.where(marks.any(axis=1), "scan", "normal"))
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda: traffic().replace({"tcp": "x" * 300}),
-        lambda: traffic().assign(proto=np.where(traffic().attack == "bot", "Number of Leaves", "tcp")),
-        deep_tree,
-    ],
-    ids=["a long value", "a value like the summary", "a deep tree"],
-)
-def test_awkward_trees_pass_the_gate(tmp_path, make):
-    make().to_csv(tmp_path / "flows.csv", index=False)
+@pytest.mark.parametrize("value", ["x" * 300, "Number of Leaves"], ids=["long", "like the summary"])
+def test_awkward_values_pass_the_gate(tmp_path, value):
+    frame = traffic()
+    frame.assign(proto=np.where(frame.attack == "bot", value, "tcp")).to_csv(tmp_path / "flows.csv", index=False)
     printed = iptrunc("release", tmp_path / "flows.csv", "--label", "attack", "--folds", 2, "--out", tmp_path / "r")
     assert "gives the trained tree's answers" in printed
-    assert make is not deep_tree or open_release(tmp_path / "r").quality["depth"] == 600
+    assert f"proto = {value}" in (tmp_path / "r" / "tree.txt").read_text().replace("'", "")
+
+
+def depth_after_saving_and_loading(path):
+    from harness.engine.jvm import Model
+
+    # The class changes every 30 rows, so each split cuts off one block, and the tree is a chain.
+    rows = np.arange(30 * 700)
+    columns = {"x": Column(rows.astype(float)), "class": Column(rows // 30 % 2, ("a", "b"))}
+    Model.train(Learner(options=("-U", "-J")), columns, rows).save(path)
+    return Model.load(path, columns).measures["depth"]
+
+
+def test_a_deep_tree_opens(worker, tmp_path):
+    assert worker.call(depth_after_saving_and_loading, tmp_path / "j48.model") >= 600

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from harness.engine.java import Learner
+from harness.engine.learner import Learner
 from harness.files import sha256
 from harness.flows import sources
-from harness.release import predict
+from harness.release import pieces
 from harness.release.manifest import open_release
 from tests.support import FIXTURES, NO_JAVA, awkward_traffic, iptrunc, traffic
 
@@ -33,12 +33,12 @@ def test_any_format_without_labels_in_input_order(released, flows_csv, tmp_path)
 
 def test_a_long_file_comes_in_pieces(released, flows_csv, monkeypatch):
     monkeypatch.setattr(sources, "_BLOCK", 100)
-    monkeypatch.setattr(predict, "_CELLS_AT_ONCE", 1000)
-    pieces = list(predict.Detector(released).pieces([flows_csv]))
-    sizes = [len(piece.labelled) for piece in pieces]
+    monkeypatch.setattr(pieces, "_CELLS_AT_ONCE", 1000)
+    found = list(pieces.read_pieces(open_release(released), [flows_csv]))
+    sizes = [len(piece.labelled) for piece in found]
     assert max(sizes) < 300
-    assert [piece.first_row for piece in pieces] == [1 + sum(sizes[:at]) for at in range(len(sizes))]
-    assert np.concatenate([piece.columns["bytes"].data for piece in pieces]).tolist() == list(traffic()["bytes"])
+    assert [piece.first_row for piece in found] == [1 + sum(sizes[:at]) for at in range(len(sizes))]
+    assert np.concatenate([piece.columns["bytes"].data for piece in found]).tolist() == list(traffic()["bytes"])
 
 
 def test_a_missing_column_is_named(released, tmp_path):

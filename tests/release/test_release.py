@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.stock import run_stock
-from harness.flows.load import Choices, load
 from harness.release.manifest import FILES
-from tests.support import NO_JAVA, all_text, iptrunc, results, shared, traffic
+from tests.support import NO_JAVA, all_text, iptrunc, read_logs, results, shared, traffic
 
 
 def test_what_a_release_holds(released, flows_csv):
@@ -129,6 +128,7 @@ def test_stock_weka_gives_the_same_answers(released, tmp_path):
     assert f"({theirs.error.isna().sum()} of 500 labelled rows)" in printed
 
 
+@pytest.mark.full_size
 def test_ctu13_predicts_as_study_does(tmp_path):
     parts = sorted(shared("flows/ctu13").iterdir(), key=lambda path: list(map(int, re.findall(r"\d+", path.name))))
     label = ["--label", "Label", "--label-pattern", "Background|Normal|Botnet"]
@@ -139,7 +139,7 @@ def test_ctu13_predicts_as_study_does(tmp_path):
         "predict", tmp_path / "r", *parts[13:], "--out", tmp_path / "p"
     )
     assert json.loads((tmp_path / "r" / "manifest.json").read_text())["quality"]["nodes"] == cell.nodes
-    columns = load(parts[:13], [], Choices("Label")).columns
+    columns = read_logs(parts[:13], "Label").columns
     (tmp_path / "hosts").write_text(
         "\n".join(h for c in ("SrcAddr", "DstAddr") for h in columns[c].values if "." in h or "::" in h or len(h) > 17)
     )

@@ -4,8 +4,8 @@ import stat
 import pytest
 
 from harness.errors import InputError
-from harness.experiment.cache import Cache
-from harness.experiment.resources import check_disk, free_memory
+from harness.execution.cache import Cache
+from harness.execution.resources import check_disk, free_memory
 from harness.files import publish
 from tests.support import NO_JAVA, iptrunc, results
 

@@ -1,0 +1,57 @@
+"""The options that several commands take, each described once."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harness.schemes.catalogue import usages
+
+_SCHEMES = ", ".join(usages())
+
+# The datasets
+DataFolder = Annotated[Path, Option("--data", metavar="DIR", help="The folder that holds a folder for each dataset.")]
+Only = Annotated[list[str] | None, Option(metavar="DATASET", help="Use only this dataset. Repeatable.")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="DATASET.KEY=VALUE", help="Change an assumption. Repeatable.")
+]
+
+# The user's logs
+Logs = Annotated[
+    list[Path], Argument(metavar="FILE...", help="Flow logs: delimited text, ARFF, Parquet, Zeek, Argus or nfdump.")
+]
+Label = Annotated[str, Option(metavar="COL", help="The column with the class.")]
+LabelPattern = Annotated[
+    str | None, Option(metavar="REGEX", help="Take the class from a longer label: the match, or its first group.")
+]
+Address = Annotated[list[str] | None, Option(metavar="COL", help="Treat this as an address column too. Repeatable.")]
+Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column out. Repeatable.")]
+Keep = Annotated[
+    list[str] | None, Option(metavar="COL", help="Keep this column, and show its rare values. Repeatable.")
+]
+
+# The schemes
+Schemes = Annotated[
+    list[str] | None, Option(metavar="S", help=f"One of {_SCHEMES}. Repeatable; it replaces the default list.")
+]
+OneScheme = Annotated[str, Option(metavar="S", help=f"One of {_SCHEMES}.")]
+Exempt = Annotated[Path | None, Option(metavar="FILE", help="Addresses and networks to leave as they are.")]
+KeyFile = Annotated[Path | None, Option(metavar="FILE", help="The key for cryptopan; random if not given.")]
+Tolerance = Annotated[float, Option(min=0, metavar="POINTS", help="The loss of accuracy or macro recall to accept.")]
+MinHosts = Annotated[int, Option(min=1, metavar="N", help="The fewest hosts that a value may stand for.")]
+MinAddresses = Annotated[
+    int, Option(min=1, max=2**32, metavar="N", help="The fewest addresses that a value may stand for.")
+]
+
+# The machine
+Out = Annotated[Path, Option(metavar="DIR", help="The folder to write into.")]
+Jobs = Annotated[
+    int | None, Option(min=1, metavar="N", help="JVMs side by side; by default, what cores and memory allow.")
+]
+Memory = Annotated[
+    float | None, Option(min=0.03, max=1e5, metavar="GIB", help="Heap for all JVMs together; by default, what is free.")
+]
+CacheFolder = Annotated[
+    Path | None, Option(metavar="DIR", help="The private cache; by default, in your user cache folder.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask cluster.")]

@@ -1,0 +1,118 @@
+"""One training and its scoring. This runs in a worker, which alone may import `engine.jvm`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from harness.engine.java import java_version
+from harness.engine.learner import Learner
+from harness.experiment.cells import Outcome
+from harness.experiment.naming import NumberedTree, numbered
+from harness.experiment.prepare import Prepared, prepare
+from harness.files import atomically
+from harness.flows.table import Array, Column, FlowTable
+from harness.privacy.placeholders import Secrets
+from harness.results.splits import CrossValidation, Split
+from harness.schemes.base import Scheme
+
+if TYPE_CHECKING:
+    from harness.engine.jvm import Model
+
+_ROWS_AT_ONCE = 3_000_000
+
+
+@dataclass(frozen=True)
+class Training:
+    """One model to build: that of a split's training rows, or that of one fold."""
+
+    table: Path
+    split: Split
+    fold: int | None
+    schemes: tuple[Scheme, ...]  # they group the hosts alike, so one model serves them all
+    learner: Learner
+
+
+def run_training(training: Training) -> list[Outcome]:
+    """Train and score, and return this training's part of the outcome for each of its schemes."""
+    flows = FlowTable.load(training.table)
+    if isinstance(training.split, CrossValidation) and training.fold is not None:
+        model, outcomes = _train_fold(training, flows, training.split, training.fold)
+    else:
+        model, outcomes = _train_split(training, flows)
+    # The time is counted once, however many schemes share the model.
+    outcomes[0] += Outcome(seconds=model.seconds)
+    return [outcome + Outcome(java=java_version()) for outcome in outcomes]
+
+
+def _train_fold(
+    training: Training, flows: FlowTable, split: CrossValidation, fold: int
+) -> tuple["Model", list[Outcome]]:
+    """Build a fold's model, which is scored but not measured."""
+    from harness.engine.jvm import Fold, Model
+
+    scheme = training.schemes[0]
+    train, test = rows_of_fold(training.table, split.folds, fold)
+    columns = _as_trained(prepare(flows, scheme, np.sort(train), whole_file=True), training.learner)
+    # Unless the scheme is fitted to each fold, all folds have the same table, and Weka need load it only once.
+    shared = None if scheme.fitted else Fold((training.table, repr(scheme), training.learner.is_j48), split.folds, fold)
+    model = Model.train(training.learner, columns, train, shared)
+    return model, [_score(model, columns, flows.label, train, test)] * len(training.schemes)
+
+
+def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Outcome]]:
+    """Build the model that is measured and shown. Under cross-validation it has all rows, and is not scored."""
+    from harness.engine.jvm import Model
+
+    cross_validated = isinstance(training.split, CrossValidation)
+    train, test = training.split.rows(flows)
+    prepared = prepare(flows, training.schemes[0], train, whole_file=cross_validated)
+    columns = _as_trained(prepared, training.learner)
+    model = Model.train(training.learner, columns, train)
+    scores = Outcome() if cross_validated else _score(model, columns, flows.label, train, test)
+
+    address_columns = {new for new, name in zip(columns, prepared.columns, strict=True) if name in prepared.addresses}
+    tree = NumberedTree(model.text, model.tree, address_columns) if model.tree else None
+    outcomes = []
+    for scheme in training.schemes:
+        if scheme is not training.schemes[0]:
+            prepared = prepare(flows, scheme, train, whole_file=cross_validated)
+        measured = Outcome(measures=prepared.measures(train, test) | model.measures)
+        if tree:
+            measured.measures["named_addresses"] = tree.named_addresses
+            measured.tree = tree.view(prepared, secrets=None)
+            measured.tree_with_placeholders = tree.view(prepared, Secrets.of(flows))
+        outcomes.append(scores + measured)
+    return model, outcomes
+
+
+def _as_trained(prepared: Prepared, learner: Learner) -> dict[str, Column]:
+    """Give J48 numbered names, and other learners the real ones: RandomForest takes its seed from a row's text."""
+    return numbered(prepared.columns) if learner.is_j48 else prepared.columns
+
+
+def _score(model: "Model", columns: dict[str, Column], label: Column, train: Array, test: Array) -> Outcome:
+    classes = len(label.names)
+    confusion = np.zeros((classes, classes + 1), np.int64)
+    for start in range(0, len(test), _ROWS_AT_ONCE):
+        rows = test[start : start + _ROWS_AT_ONCE]
+        predicted, _ = model.predict(columns, rows)
+        column = np.where(predicted < 0, classes, predicted)  # the last column counts the rows without an answer
+        entries = np.ravel_multi_index((label.data[rows], column), confusion.shape)
+        confusion += np.bincount(entries, minlength=confusion.size).reshape(confusion.shape)
+    commonest = label.take(train).counts().argmax()
+    return Outcome(confusions=[confusion], majority_correct=int(confusion[commonest].sum()))
+
+
+def rows_of_fold(table: Path, folds: int, fold: int) -> tuple[Array, Array]:
+    """Return the training and test rows of one of Weka's folds. They are kept for all other schemes and workers."""
+    from harness.engine.jvm import fold_rows
+
+    path = table / f"fold-{fold}-of-{folds}.npz"
+    if not path.exists():
+        train, test = fold_rows(FlowTable.load(table).label, folds, fold)
+        with atomically(path) as temporary, temporary.open("wb") as file:
+            np.savez(file, train=train.astype(np.int32), test=test.astype(np.int32))
+    with np.load(path) as stored:
+        return stored["train"], stored["test"]

@@ -1,0 +1,65 @@
+"""Turning the cells of a column into its type, once its kind is known. Logs, datasets and `predict` all use this."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.flows import times
+from harness.flows.table import Column, ColumnKind, concatenate
+from harness.flows.values import Batch, one_case, to_addresses, to_classes, to_names, to_numbers
+
+
+class Converted(NamedTuple):
+    """A typed column, and the cells of a numeric one that were no number and so became missing."""
+
+    column: Column
+    odd_cells: int = 0
+    first_odd_cell: str = ""
+
+
+def convert(
+    batches: Sequence[Batch],
+    name: str,
+    kind: ColumnKind,
+    *,
+    known: Sequence[str] = (),
+    label_pattern: str | None = None,
+    as_spelled: bool = False,
+) -> Converted:
+    """Type one column.
+
+    Parameters
+    ----------
+    batches
+        The rows.
+    name, kind
+        The column, and what it holds.
+    known
+        For a nominal column, the values whose letter case is to be used, such as those of a released model.
+    label_pattern
+        For the class, a regular expression that takes the class from a longer label.
+    as_spelled
+        For a nominal column or the class, whether values that differ in letter case stay apart, as they do in Weka.
+    """
+    if kind is ColumnKind.NUMERIC:
+        return _numbers(batches, name)
+    if kind is ColumnKind.TIME:
+        return Converted(Column(times.agreed(times.readings(batches, name), batches[0].file, name)))
+    names = to_names(batches, name)
+    if kind is ColumnKind.ADDRESS:
+        return Converted(to_addresses(names))
+    if as_spelled:
+        return Converted(names)
+    if kind is ColumnKind.CLASS:
+        return Converted(to_classes(names, label_pattern))
+    return Converted(one_case(name, names, known))
+
+
+def _numbers(batches: Sequence[Batch], name: str) -> Converted:
+    parts, odd_cells, first_odd_cell = [], 0, ""
+    for batch in batches:
+        numbers, odd_rows = to_numbers(batch, name)
+        parts.append(numbers)
+        if len(odd_rows) and not odd_cells:
+            first_odd_cell = batch.cells[name][int(odd_rows[0])].as_py()
+        odd_cells += len(odd_rows)
+    return Converted(concatenate(parts), odd_cells, first_odd_cell)

@@ -1,0 +1,131 @@
+"""Raw flows as a release's model takes them, a piece at a time, so that a long log needs no more memory."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+import pyarrow as pa
+
+from harness.flows.choices import name_key
+from harness.flows.conversion import convert
+from harness.flows.endpoints import has_endpoints, port_column, split_endpoints
+from harness.flows.formats import read_batches
+from harness.flows.load import find_column
+from harness.flows.table import Array, Column, ColumnKind
+from harness.flows.values import Batch, class_key
+from harness.privacy.screening import RARE
+from harness.release.manifest import Attribute, Manifest
+from harness.schemes.base import Scheme
+
+_CELLS_AT_ONCE = 2**22
+
+
+@dataclass
+class Piece:
+    """Consecutive rows of one file, under the model's header."""
+
+    file: str
+    first_row: int  # counted from 1
+    columns: dict[str, Column]  # the class comes last
+    labelled: Array  # whether each row has a label, also one that the model does not know
+    odd_cells: Counter[str]  # by numeric column, the cells that were no number
+
+    @property
+    def label(self) -> Column:
+        """The true class, which is missing where it is absent or unknown to the model."""
+        return list(self.columns.values())[-1]
+
+    def __len__(self) -> int:
+        return len(self.labelled)
+
+
+def read_pieces(manifest: Manifest, logs: Sequence[Path]) -> Iterator[Piece]:
+    """Read the logs, apply the release's scheme, and yield the rows in their order."""
+    schemes = manifest.schemes()
+    rows_at_once = _CELLS_AT_ONCE // len(manifest.columns)
+    for path in logs:
+        # An archive holds several files, and each counts its own rows.
+        for _, batches_of_file in groupby(_model_columns(manifest, path), key=lambda batch: batch.file):
+            first_row = 1
+            for batches in _gathered(batches_of_file, rows_at_once):
+                piece = _piece(manifest, schemes, batches, first_row)
+                yield piece
+                first_row += len(piece)
+
+
+def _model_columns(manifest: Manifest, path: Path) -> Iterator[Batch]:
+    """Yield the batches of a log with just the model's columns, under the model's names."""
+    seen: set[str] = set()
+    for raw in read_batches(path):
+        batch = _with_port_columns(manifest, raw)
+        seen.update(batch.cells)
+        if not batch.sparse:
+            _require_features(manifest, batch.cells, batch.file)
+        present = {name_key(name): cells for name, cells in batch.cells.items()}
+        nothing = pa.nulls(len(batch), pa.string())
+        cells = {column.name: present.get(name_key(column.name), nothing) for column in manifest.columns}
+        yield replace(batch, cells=cells, declared={})
+    # Only at its end is a JSON file known to lack a column, and not just some of its values.
+    _require_features(manifest, seen, str(path))
+
+
+def _require_features(manifest: Manifest, present: Iterable[str], file: str) -> None:
+    names = list(present)
+    for column in manifest.features:
+        find_column(column.name, names, file)
+
+
+def _with_port_columns(manifest: Manifest, batch: Batch) -> Batch:
+    """Split `address:port` as it was split for training, also under a scheme that drops the address."""
+    kinds = {name_key(column.name): column.type for column in manifest.features}
+    for name in list(batch.cells):
+        ports = port_column(name, batch.cells)
+        is_wanted = name_key(ports) in kinds or kinds.get(name_key(name)) is ColumnKind.ADDRESS
+        if is_wanted and has_endpoints(batch, name):
+            batch = split_endpoints(batch, name, ports)
+    return batch
+
+
+def _gathered(batches: Iterable[Batch], rows_at_once: int) -> Iterator[list[Batch]]:
+    """Put batches together until they have `rows_at_once` rows."""
+    gathered, rows = [], 0
+    for batch in batches:
+        gathered.append(batch)
+        rows += len(batch)
+        if rows >= rows_at_once:
+            yield gathered
+            gathered, rows = [], 0
+    if gathered:
+        yield gathered
+
+
+def _piece(manifest: Manifest, schemes: Mapping[str, Scheme], batches: list[Batch], first_row: int) -> Piece:
+    columns: dict[str, Column] = {}
+    odd_cells: Counter[str] = Counter()
+    for feature in manifest.features:
+        converted = convert(batches, feature.name, feature.type, known=feature.values or ())
+        column, odd_cells[feature.name] = converted.column, converted.odd_cells
+        if feature.values is not None:
+            column = column.recode(_model_values(manifest, schemes, feature, column.names), feature.values)
+        columns[feature.name] = column
+
+    label = manifest.label
+    labels = convert(batches, label.name, ColumnKind.CLASS, label_pattern=manifest.label_pattern).column
+    classes = {class_key(name): name for name in label.values or ()}
+    columns[label.name] = labels.recode([classes.get(class_key(name)) for name in labels.names], classes.values())
+    return Piece(batches[0].file, first_row, columns, labels.data >= 0, odd_cells)
+
+
+def _model_values(
+    manifest: Manifest, schemes: Mapping[str, Scheme], feature: Attribute, cells: Sequence[str]
+) -> Sequence[str]:
+    """Translate the distinct cells of an address or text column into the model's values."""
+    if feature.name in schemes:
+        values, _ = schemes[feature.name].values(cells)
+        return values
+    if feature.name in manifest.rare:
+        common = set(feature.values or ())
+        return [cell if cell in common else RARE for cell in cells]
+    return cells

@@ -1,0 +1,160 @@
+"""A finished run as it is stored: `results.csv`, `run.json` and the trees. Reports are drawn from these alone."""
+
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from harness.errors import InputError
+from harness.flows.table import Array, ColumnKind, TableSummary
+from harness.results.migrations import FORMAT, migrate
+from harness.results.splits import Split, parse_split
+
+RESULTS = "results.csv"
+DETAILS = "run.json"
+
+_CELL_COLUMNS = ["dataset", "train", "test", "scheme", "classifier", "status"]
+_COUNT_COLUMNS = [
+    *("tested", "correct", "nodes", "leaves", "empty_leaves", "nonempty_nodes", "depth"),
+    *("train_addresses", "test_addresses", "source_addresses", "destination_addresses"),
+    *("smallest_group", "lone_hosts", "exempt_hosts", "named_addresses"),
+]
+_RATE_COLUMNS = ["accuracy", "majority_accuracy", "macro_recall", "majority_macro_recall", "tpr", "fpr", "tnr", "fnr"]
+# Every table of results has these columns, in this order. Those of each class follow.
+_COLUMN_TYPES: dict[str, Any] = {
+    **dict.fromkeys(_CELL_COLUMNS, "str"),
+    **dict.fromkeys(_COUNT_COLUMNS, "Int64"),
+    **dict.fromkeys(_RATE_COLUMNS, "float"),
+    "releasable": "boolean",
+    "cause": "str",
+    "cell": "str",
+}
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where the rows of one input came from, and how they were read."""
+
+    title: str
+    role: str  # paper, stand-in, generated or own
+    summary: TableSummary
+    checksums: dict[str, str]  # by file
+    how_to_convert: str  # the command that writes a cell's ARFF files; `{scheme}` and `{train}` stand for the cell's
+    settings: dict[str, list[str]] = field(default_factory=dict)  # by assumption, its value and its meaning
+    incomparable: str = ""  # why results on these files cannot be set against the paper's
+
+
+@dataclass(frozen=True)
+class CellDetails:
+    """What is stored of a cell beside its row in `results.csv`."""
+
+    confusions: list[list[list[int]]]  # for each fold, entries of actual class, predicted class and rows
+    stock_commands: list[str]
+    training_seconds: float
+    excerpt: str = ""  # a few lines of the tree
+    outline: Sequence[tuple[int, str]] = ()  # the tree's busiest lines, each with the index of its parent or -1
+
+    def matrices(self, classes: int) -> Array:
+        """Return a confusion matrix for each fold. Its last column counts the rows that got no answer."""
+        stack = np.zeros((len(self.confusions), classes, classes + 1), np.int64)
+        for fold, entries in enumerate(self.confusions):
+            actual, predicted, rows = np.array(entries).T
+            stack[fold, actual, predicted] = rows
+        return stack
+
+
+def confusion_entries(matrix: Array) -> list[list[int]]:
+    """List the entries of a confusion matrix that are not zero, as `CellDetails` stores them."""
+    actual, predicted = matrix.nonzero()
+    return list(np.column_stack([actual, predicted, matrix[actual, predicted]]).tolist())
+
+
+def tree_file(cell: str) -> str:
+    """Name the file of a cell's tree."""
+    return f"trees/{cell}.txt.gz"
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """Everything that one `study` or `reproduce` found."""
+
+    command: str  # study or reproduce
+    results: pd.DataFrame  # one row for each cell
+    inputs: dict[str, Provenance]  # by the name in the `dataset` column
+    cells: dict[str, CellDetails]  # by the name in the `cell` column
+    versions: dict[str, str]
+    tolerance: float
+    min_hosts: int
+    min_addresses: int
+    placeholders: bool  # whether every address value and rare value is hidden
+    not_run: dict[str, str]  # why, for each of the paper's datasets that is no input
+
+    def splits(self) -> dict[str, Split]:
+        """Return the split of each cell, by the cell's name."""
+        named = self.results[["cell", "train", "test"]].to_numpy()
+        return {cell: parse_split(train, test) for cell, train, test in named}
+
+    def files(self) -> dict[str, bytes]:
+        """Return the content of `results.csv` and `run.json`."""
+        details = {name: value for name, value in vars(self).items() if name not in ("results", "inputs", "cells")}
+        details["sources"] = {name: _provenance_to_json(provenance) for name, provenance in self.inputs.items()}
+        details["cells"] = {name: vars(cell) for name, cell in self.cells.items()}
+        return {
+            RESULTS: self.results.to_csv(index=False, lineterminator="\n").encode(),
+            DETAILS: json.dumps({"format": FORMAT, **details}).encode(),
+        }
+
+    @staticmethod
+    def parse(files: Mapping[str, bytes]) -> "StoredRun":
+        """Read what `files` wrote, in this or any earlier format."""
+        details = json.loads(files[DETAILS])
+        results = pd.read_csv(io.BytesIO(files[RESULTS]), dtype=_COLUMN_TYPES)
+        migrate(details, results)
+        absent = [name for name in _COLUMN_TYPES if name not in results]
+        if absent:
+            raise ValueError(f"{RESULTS} has no column '{absent[0]}'")
+        del details["format"]
+        inputs = {name: _provenance_from_json(stored) for name, stored in details.pop("sources").items()}
+        cells = {name: CellDetails(**stored) for name, stored in details.pop("cells").items()}
+        return StoredRun(results=results, inputs=inputs, cells=cells, **details)
+
+
+def results_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """Make the table of `results.csv` from one mapping for each cell."""
+    table = pd.DataFrame(list(rows))
+    of_each_class = [name for name in table if name not in _COLUMN_TYPES]
+    return table.reindex(columns=[*_COLUMN_TYPES, *of_each_class]).astype(_COLUMN_TYPES)
+
+
+def _provenance_to_json(provenance: Provenance) -> dict[str, Any]:
+    stored = asdict(provenance)
+    stored["about"] = stored.pop("summary")
+    return stored
+
+
+def _provenance_from_json(stored: dict[str, Any]) -> Provenance:
+    summary = stored.pop("about")
+    summary["kinds"] = {name: ColumnKind(kind) for name, kind in summary["kinds"].items()}
+    return Provenance(summary=TableSummary(**summary), **stored)
+
+
+def read_stored(folder: Path) -> dict[str, bytes]:
+    """Read the files of a finished run, and check that they fit together."""
+    try:
+        files = {name: (folder / name).read_bytes() for name in (DETAILS, RESULTS)}
+        run = StoredRun.parse(files)
+        if run.splits().keys() != run.cells.keys():
+            raise ValueError(f"{RESULTS} and {DETAILS} list different cells")
+    except FileNotFoundError as error:
+        raise InputError(f"{error.filename} does not exist. Give the --out folder of reproduce or study.") from None
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(f"The results in {folder} are damaged ({error}). Run the study again.") from None
+    for cell in run.cells:
+        if "/" not in cell and (folder / tree_file(cell)).is_file():  # an edited name must not lead out of the folder
+            files[tree_file(cell)] = (folder / tree_file(cell)).read_bytes()
+    return files
