@@ -1,33 +1,28 @@
-"""Writing outputs so that nothing is half-written, nothing stale stays and nothing foreign is lost."""
+"""Writing files so that none is ever half-written."""
 
 import hashlib
-import json
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 from filelock import FileLock
 
-from harness.errors import InputError
-
-_LEDGER = ".iptrunc-files"  # says which command wrote the folder, and which files
-_LOCK = ".iptrunc-lock"
-_STAGING = ".iptrunc-partial"
-RELEASE_KIND = "iptrunc release"
+LOCK = ".iptrunc-lock"
+STAGING = ".iptrunc-partial"
 Contents = Mapping[str, bytes | Path]  # by the name in the folder; a path is moved there
 
 
 def sha256(path: Path) -> str:
+    """Return the SHA-256 of a file, in hexadecimal."""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """Yields a temporary path that becomes `path` if the block succeeds."""
+    """Yield a temporary path that becomes `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid4().hex}.partial")
     try:
@@ -37,87 +32,16 @@ def atomically(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
-def _read_json(path: Path) -> Any:
-    """Return the content of a JSON file, or None if it is absent or damaged."""
-    try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return None
-
-
-def owner(folder: Path) -> str | None:
-    """Name the command whose output is in `folder`, or return None if there is none.
-
-    A copy of a folder may lack the hidden ledger, and the first version of the ledger named no command.
-    """
-    still_there = {name for name in written_files(folder) or () if (folder / name).exists()}
-    match _read_json(folder / _LEDGER):
-        case {"command": str(command)} if still_there:
-            return command
-    if "predictions.csv" in still_there:
-        return "predict"
-    match _read_json(folder / "run.json"):
-        case {"format": int(), "command": "study" | "reproduce" as command}:
-            return str(command)
-    match _read_json(folder / "manifest.json"):
-        case {"kind": kind} if kind == RELEASE_KIND:
-            return "release"
-    return None
-
-
-def written_files(folder: Path) -> set[str] | None:
-    """Return the files that the ledger lists as ours, or None if the folder has no ledger."""
-    match _read_json(folder / _LEDGER):
-        case {"files": [*names]} | [*names]:
-            inside = folder.resolve()
-            return {name for name in map(str, names) if (folder / name).resolve().is_relative_to(inside)}
-    return None
-
-
-def files_in(folder: Path) -> list[str]:
-    """List all files in a folder and below it, but for the ledger and the lock."""
-    names = (
-        path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir() or path.is_symlink()
-    )
-    return sorted(name for name in names if name not in (_LEDGER, _LOCK))
-
-
-def entries_of(folder: Path, with_leftovers: bool = False) -> set[str]:
-    """Name what lies directly in a folder; by default without what an interrupted write of ours left there."""
-    names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    return names if with_leftovers else names - {_LOCK, _STAGING}
-
-
-def refuse_other_output(folder: Path, command: str, option: str = "--out") -> None:
-    """Refuse a folder that cannot be made, or that holds the output of another command."""
-    nearest = next(parent for parent in (folder, *folder.absolute().parents) if parent.exists())
-    if not nearest.is_dir():
-        raise InputError(f"{folder} cannot be a folder, because a file is in the way. Choose another {option}.")
-    if (other := owner(folder)) not in (None, command):
-        raise InputError(f"{folder} holds the output of `iptrunc {other}`. Choose another {option}.")
-
-
-def check_output(folder: Path, command: str, names: Iterable[str]) -> None:
-    """Refuse a folder that holds another command's output, or somebody else's file under one of `names`."""
-    refuse_other_output(folder, command)
-    ours = written_files(folder)
-    if ours is None and owner(folder) == command:  # an output of this command that was copied without its ledger
-        return
-    for name in names:
-        if name not in (ours or ()) and (folder / name).exists():
-            raise InputError(f"{folder / name} was not written by iptrunc. Move it, or choose another --out.")
-
-
 @contextmanager
 def locked(folder: Path, leave_no_trace: bool = False) -> Iterator[None]:
     """Make `folder` if need be, and let one process at a time write into it."""
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / _LOCK):
+    with FileLock(folder / LOCK):
         try:
             yield
         finally:
             if leave_no_trace:
-                (folder / _LOCK).unlink(missing_ok=True)
+                (folder / LOCK).unlink(missing_ok=True)
 
 
 def replace_files(folder: Path, contents: Contents, outdated: Collection[str] = ()) -> None:
@@ -125,7 +49,7 @@ def replace_files(folder: Path, contents: Contents, outdated: Collection[str] = 
 
     The folder itself stays, with its mode and its other files. Hold the lock while calling this.
     """
-    staging = folder / _STAGING
+    staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     moves: list[tuple[Path, Path]] = []
@@ -152,19 +76,3 @@ def replace_files(folder: Path, contents: Contents, outdated: Collection[str] = 
     for emptied in {(folder / name).parent for name in outdated} - {folder}:
         with suppress(OSError):  # it is not empty
             emptied.rmdir()
-
-
-def publish(folder: Path, command: str, contents: Contents) -> None:
-    """Replace what `command` wrote into `folder` before by `contents`, and leave all else alone."""
-
-    def record(names: Iterable[str]) -> None:
-        with atomically(folder / _LEDGER) as ledger:
-            ledger.write_text(json.dumps({"command": command, "files": sorted(names)}))
-
-    with locked(folder):
-        check_output(folder, command, contents)
-        earlier = written_files(folder) or set()
-        # Listed before they appear, so that the run after a crash still knows them as ours.
-        record(earlier | set(contents))
-        replace_files(folder, contents, outdated=earlier)
-        record(contents)

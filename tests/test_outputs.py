@@ -6,7 +6,8 @@ import stat
 
 import pytest
 
-from harness.files import publish, replace_files
+from harness.files import replace_files
+from harness.outputs import publish
 from harness.release.manifest import FILES
 from tests.support import FIXTURES, NO_JAVA, iptrunc
 

@@ -11,7 +11,7 @@ from harness.execution.resources import Resources
 from harness.experiment.export import export, stock_arguments
 from harness.experiment.inputs import dataset_input
 from harness.experiment.runner import open_runner
-from harness.files import refuse_other_output
+from harness.outputs import refuse_other_output
 from harness.results.splits import all_splits
 from harness.schemes.catalogue import SchemeChoices
 from harness.terminal import say

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.errors import InputError, WorkerError
 from harness.execution.cache import Cache, cache_key
-from harness.files import check_output, publish
+from harness.outputs import check_output, publish
 from harness.privacy.search import mask
 from harness.results.stored import DETAILS, RESULTS, StoredRun
 from harness.terminal import Say, say

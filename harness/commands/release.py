@@ -8,7 +8,7 @@ from harness.errors import InputError
 from harness.execution.resources import Resources
 from harness.experiment.runner import open_runner
 from harness.flows.choices import ColumnChoices
-from harness.privacy.screening import RARE
+from harness.privacy.rare import RARE
 from harness.release import refusals
 from harness.release.make import Made, make_release
 from harness.schemes.catalogue import SchemeChoices

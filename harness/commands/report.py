@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harness.commands.output import check_report_folder, write_report
-from harness.files import owner
+from harness.outputs import owner
 from harness.results.stored import read_stored
 from harness.terminal import say
 

@@ -15,9 +15,9 @@ from harness.experiment.export import ARFF_FOLDER, export
 from harness.experiment.inputs import Evaluation, own_input
 from harness.experiment.record import RunSettings, record
 from harness.experiment.runner import open_runner
-from harness.files import refuse_other_output
 from harness.flows.choices import ColumnChoices
 from harness.flows.table import unique_names
+from harness.outputs import refuse_other_output
 from harness.report.inputs import understood
 from harness.results.stored import Provenance, StoredRun
 from harness.schemes.catalogue import SchemeChoices

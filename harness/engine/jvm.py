@@ -188,10 +188,13 @@ class Model:
         with _calling_weka():
             self._classifier.serialize(str(path), self._header)
 
-    def exact_thresholds(self) -> list[float]:
-        """Return the thresholds of J48's numeric splits, in the order printed, with all their digits."""
-        # The printed tree rounds them, but the tree as Java source does not.
-        return [float(number) for number in _THRESHOLD_IN_SOURCE.findall(self._classifier.to_source("Tree"))]
+    def exact_thresholds(self) -> dict[Node, float]:
+        """Return the threshold of each of J48's numeric splits, with all its digits."""
+        assert self.tree
+        numeric_splits = [split for split, _ in self.tree.splits() if split.children[0].operator == "<="]
+        # The printed tree rounds them. The tree as Java source does not, and has them in the same order.
+        thresholds = _THRESHOLD_IN_SOURCE.findall(self._classifier.to_source("Tree"))
+        return dict(zip(numeric_splits, map(float, thresholds), strict=True))
 
     def predict(self, columns: Columns, rows: Array) -> tuple[Array, Array]:
         """Return Weka's class for each row, or -1 where it gives none, and the probability of that class."""

@@ -1,117 +1,163 @@
-"""J48's printed tree as a real tree."""
+"""J48's printed tree as a real tree. Each line is one branch, indented by its depth:
+
+    port <= 20: normal (6465.0/6.0)
+    port > 20
+    |   host = 10.0.0.1: scan (2.0)
+
+A line that ends in a class is a leaf. Its brackets hold the training rows that arrive, and those of another class.
+"""
 
 import gc
 import os.path
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
-_INDENT = "|   "
+INDENT = "|   "
 _OPERATOR = re.compile(r" (=|!=|<=|>) ")
-_WEIGHTS = re.compile(r"([\d.]+(?:E-?\d+)?)(?:/([\d.]+(?:E-?\d+)?))?\)")
-_TREE = re.compile(r"J48 (?:un)?pruned tree\s*\n\s*-{5,}[ \t]*\n")
-_SUMMARY = re.compile(r"(?m)^Number of Leaves\s*:\s*\d+\s*$")  # a whole line, as a value may be spelled alike
+_NUMBER = r"[\d.]+(?:E-?\d+)?"
+_WEIGHTS = re.compile(rf"({_NUMBER})(?:/({_NUMBER}))?\)")
+_HEADING = re.compile(r"J48 (?:un)?pruned tree\s*\n\s*-{5,}[ \t]*\n")
+_SUMMARY = re.compile(r"\nNumber of Leaves\s*:\s*\d+\s*$", re.MULTILINE)  # a whole line, as a value may read alike
 
 
 @dataclass(slots=True, eq=False)
 class Node:
     """The branch that leads here, and either the test made here or the class of a leaf."""
 
-    operator: str = ""
-    value: str = ""
-    attribute: str = ""
+    operator: str = ""  # of the branch: =, !=, <= or >
+    value: str = ""  # of the branch: a nominal value or a threshold
+    attribute: str = ""  # the column tested here
     children: Sequence["Node"] = ()
     label: str = ""
     weight: float = 0.0  # training rows that arrive, to two decimals
     errors: float = 0.0
 
     def splits(self) -> Iterator[tuple["Node", int]]:
-        """The inner nodes with their depth, in the order printed. Trees can be too deep for recursion."""
-        stack = [(self, 0)] if self.children else []
-        while stack:
-            yield (top := stack.pop())
-            stack += [(child, top[1] + 1) for child in reversed(top[0].children) if child.children]
+        """Yield the inner nodes with their depth, in the order printed. Trees can be too deep for recursion."""
+        waiting = [(self, 0)] if self.children else []
+        while waiting:
+            split, depth = waiting.pop()
+            yield split, depth
+            waiting += [(child, depth + 1) for child in reversed(split.children) if child.children]
 
     def measures(self) -> dict[str, int]:
-        nodes, inner, empty, depth = 1, 0, 0, 0
-        for split, level in self.splits():
-            nodes, inner, depth = nodes + len(split.children), inner + 1, max(depth, level + 1)
-            empty += sum(not child.weight and not child.children for child in split.children)
-        return {"nodes": nodes, "leaves": nodes - inner, "empty_leaves": empty, "depth": depth}
+        """Measure the tree, under the names that `results.csv` uses."""
+        nodes, inner_nodes, empty_leaves, greatest_depth = 1, 0, 0, 0
+        for split, depth in self.splits():
+            nodes += len(split.children)
+            inner_nodes += 1
+            empty_leaves += sum(not child.weight and not child.children for child in split.children)
+            greatest_depth = max(greatest_depth, depth + 1)
+        return {"nodes": nodes, "leaves": nodes - inner_nodes, "empty_leaves": empty_leaves, "depth": greatest_depth}
 
 
 def tree_bodies(text: str) -> list[str]:
-    """The lines of each tree in Weka's output; all of `text` if it has no heading."""
-    return [_SUMMARY.split(part)[0].strip("\n") for part in _TREE.split(text)[1:] or [text]]
+    """Return the lines of each tree in Weka's output. A text without a heading is taken to be one tree."""
+    _, *after_headings = _HEADING.split(text)
+    return [_SUMMARY.split(part, maxsplit=1)[0].strip("\n") for part in after_headings or [text]]
 
 
 def parse_tree(body: str, attributes: Collection[str] = (), classes: Collection[str] = ()) -> Node:
-    """Raises ValueError at a line that is no part of a tree.
+    """Parse the lines of one tree. Raises ValueError at a line that is no part of a tree.
 
     The indentation alone gives the shape, so names may contain anything. Where a name itself contains ` = ` or
     `: `, only the known `attributes` and `classes` can tell where it ends.
     """
     lines = [line for line in body.split("\n") if line]
-    odd_classes = sorted((name for name in classes if ": " in f" {name}"), key=len, reverse=True)
-    has_classes = bool(classes)
-    root = Node()
+    parser, root = _Parser(attributes, classes), Node()
     if len(lines) == 1 and lines[0].startswith(": "):
-        _read_leaf(root, lines[0], odd_classes, has_classes)
-        return root
-    # Each open split, with the text and the node of each branch so far.
-    path: list[tuple[Node, list[str], list[Node]]] = [(root, [], [])]
-
-    def close() -> None:
-        split, texts, children = path.pop()
-        split.attribute, split.children = _attribute(texts, attributes), children
-        start = len(split.attribute) + 1
-        for text, child in zip(texts, children, strict=True):
-            child.operator, _, child.value = text[start:].partition(" ")
-            if not child.children:
-                _read_leaf(child, child.value, odd_classes, has_classes)
-            split.weight += child.weight
-
-    collecting, indent = gc.isenabled(), ""
-    gc.disable()  # it would scan the growing tree again and again
-    try:
-        for line in lines:
-            if not line.startswith(indent) or line.startswith(_INDENT, len(indent)):
-                if line.startswith(indent + _INDENT) and path[-1][2]:
-                    path.append((path[-1][2][-1], [], []))
-                while not line.startswith(indent := _INDENT * (len(path) - 1)):
-                    close()
-                if line.startswith(_INDENT, len(indent)):
-                    raise ValueError(f"'{line[:60]}' is indented below no test")
-            path[-1][1].append(line[len(indent) :])
-            path[-1][2].append(Node())
-        while path:
-            close()
-    finally:
-        if collecting:
-            gc.enable()
+        parser.read_leaf(root, lines[0])
+    else:
+        with _without_garbage_collection():  # it would scan the growing tree again and again
+            parser.read_branches(root, lines)
     return root
 
 
-def _attribute(texts: list[str], known: Collection[str]) -> str:
-    if not texts:
-        raise ValueError("there are no rules")
-    shared = len(os.path.commonprefix(texts))  # noqa: RUF071  # these are no paths
-    fitting = [texts[0][: found.start()] for found in _OPERATOR.finditer(texts[0]) if found.start() < shared]
-    if not fitting:
-        raise ValueError(f"'{texts[0][:60]}' and the lines beside it are not the branches of one test")
-    if texts[0][len(fitting[-1]) : len(fitting[-1]) + 3] != texts[-1][len(fitting[-1]) : len(fitting[-1]) + 3]:
-        return fitting[-1]  # `<=` beside `>`, or `=` beside `!=`
-    return next((name for name in reversed(fitting) if name in known), fitting[0])
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
-def _read_leaf(node: Node, text: str, odd_classes: list[str], has_classes: bool) -> None:
-    rest, _, counts = text.rpartition(" (")
-    if counts != "0.0)":
-        if not (weights := _WEIGHTS.fullmatch(counts)):
-            raise ValueError(f"'{text[:60]}' has neither a class nor branches")
-        node.weight, node.errors = float(weights[1]), float(weights[2] or 0)
-    node.value, _, node.label = rest.rpartition(": ") if has_classes else rest.partition(": ")
-    for name in odd_classes:
-        if rest.endswith(f": {name}"):
-            node.value, node.label = rest[: -len(name) - 2], name
-            break
+@dataclass(slots=True)
+class _OpenSplit:
+    """An inner node whose branches are still being read."""
+
+    node: Node
+    indent: str
+    texts: list[str] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
+
+
+class _Parser:
+    def __init__(self, attributes: Collection[str], classes: Collection[str]) -> None:
+        self._attributes = attributes
+        self._knows_classes = bool(classes)
+        self._classes_with_colon = sorted((name for name in classes if ": " in name), key=len, reverse=True)
+
+    def read_branches(self, root: Node, lines: list[str]) -> None:
+        path = [_OpenSplit(root, "")]
+        for line in lines:
+            current = path[-1]
+            while not line.startswith(current.indent):
+                self._close(path.pop())
+                current = path[-1]
+            if line.startswith(INDENT, len(current.indent)):  # the first branch below the previous line
+                if not current.children or line.startswith(2 * INDENT, len(current.indent)):
+                    raise ValueError(f"'{line[:60]}' is indented below no test")
+                current = _OpenSplit(current.children[-1], current.indent + INDENT)
+                path.append(current)
+            current.texts.append(line[len(current.indent) :])
+            current.children.append(Node())
+        while path:
+            self._close(path.pop())
+
+    def _close(self, split: _OpenSplit) -> None:
+        """Take a split's lines apart. Only all of them together show where the attribute's name ends."""
+        node = split.node
+        node.attribute, node.children = self._attribute(split.texts), split.children
+        operator_start = len(node.attribute) + 1
+        for text, child in zip(split.texts, split.children, strict=True):
+            child.operator, _, child.value = text[operator_start:].partition(" ")
+            if not child.children:
+                self.read_leaf(child, child.value)
+            node.weight += child.weight
+
+    def _attribute(self, texts: list[str]) -> str:
+        """Return the name of the column that the branches test: what they all have before an operator."""
+        if not texts:
+            raise ValueError("there are no rules")
+        first, last = texts[0], texts[-1]
+        shared = len(os.path.commonprefix(texts))  # noqa: RUF071  # these are no paths
+        operators = [found for found in _OPERATOR.finditer(first) if found.start() < shared]
+        if not operators:
+            raise ValueError(f"'{first[:60]}' and the lines beside it are not the branches of one test")
+        names = [first[: operator.start()] for operator in operators]
+        if not last.startswith(operators[-1][0], operators[-1].start()):
+            return names[-1]  # the operators differ here, as `<=` and `>` do, so this is the real one
+        return next((name for name in reversed(names) if name in self._attributes), names[0])
+
+    def read_leaf(self, node: Node, text: str) -> None:
+        """Fill in a leaf from a text such as `10.0.0.1: scan (52.0/4.0)`."""
+        value_and_class, _, counts = text.rpartition(" (")
+        if counts != "0.0)":  # most leaves of a large tree are empty
+            weights = _WEIGHTS.fullmatch(counts)
+            if not weights:
+                raise ValueError(f"'{text[:60]}' has neither a class nor branches")
+            node.weight, node.errors = float(weights[1]), float(weights[2] or 0)
+        for name in self._classes_with_colon:
+            if value_and_class.endswith(f": {name}"):
+                node.value, node.label = value_and_class.removesuffix(f": {name}"), name
+                return
+        # Where the classes are known, any further colon is the value's. Otherwise a class is likelier to have one.
+        if self._knows_classes:
+            node.value, _, node.label = value_and_class.rpartition(": ")
+        else:
+            node.value, _, node.label = value_and_class.partition(": ")

@@ -3,135 +3,117 @@
 The data decides, because such a column can be spelled in any way. `docs/privacy.md` gives the rules in words.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from harness.flows.addresses import parse_address
-from harness.flows.table import Array, Column, factorize
+from harness.flows.names import named_like_protocol_field, named_like_quantity
+from harness.flows.table import Array, Column
+from harness.privacy.pairing import Pairing, numbered_alike, sample_rows, value_codes
 
-FEW = 7  # up to this many values, as the TTL has, tell no hosts apart
-_ROWS_FOR_EACH_HOST = 20  # enough to see whether its value is steady, however long the log
-_NEARLY_ALL_ROWS = 0.9
-# On the real logs tried, an ordinary column of many values was steady for up to 82 % of the hosts; a copy is for all.
-_NEARLY_ALL_HOSTS = 0.95
-_SHARE_OF_A_NAME = 0.25  # a host may go by up to four names, as when its address is leased anew
-_SMALLEST_ADDRESS = 2**24  # below it lies only the unused 0.0.0.0/8
+CARRIES_ADDRESSES = "it carries addresses"
+SMALLEST_ADDRESS = 2**24  # below it lies only the unused 0.0.0.0/8
+_TRUTH_VALUES = frozenset(["t", "f", "true", "false", "yes", "no", "y", "n", "0", "1"])
 
 
-def sample_rows(addresses: Sequence[Column]) -> Array:
-    """Choose about 20 rows of each host, and all rows of the hosts that have fewer."""
-    random = np.random.default_rng(0)
-    draw = random.random(len(addresses[0].data), np.float32)
-    chosen = np.zeros(len(draw), bool)
-    for column in addresses:
-        chance = _ROWS_FOR_EACH_HOST / np.maximum(column.counts(), 1)
-        chosen |= draw < np.append(chance, 0).astype(np.float32)[column.data]
-    return np.flatnonzero(chosen)
+class Copy(NamedTuple):
+    """The finding that a column gives hosts away."""
+
+    reason: str
+    of: str | None = None  # the address column that it follows from, if it is a single one
+    holds_addresses: bool = False  # as integers, so it can be read as an address column
 
 
-def value_codes(column: Column, rows: Array) -> Array:
-    """Number the values of a text or numeric column from 0, with -1 for a missing one."""
-    cells = column.data[rows]
-    if column.values is not None:
-        return cells.astype(np.int64)
-    return np.where(np.isnan(cells), -1, factorize(cells)[0]).astype(np.int64)
+def is_vocabulary(name: str, column: Column) -> bool:
+    """Tell whether a column's values are the words of a protocol, or only yes and no."""
+    if named_like_protocol_field(name):
+        return True
+    if column.values is None:
+        return bool(np.isin(column.data[~np.isnan(column.data)], (0, 1)).all())
+    return all(value.lower() in _TRUTH_VALUES for value in column.values)
 
 
-@dataclass(frozen=True)
-class Pairing:
-    """How often each host occurs with each value of one column. The arrays have one entry for each such pair."""
+class CopyFinder:
+    """Holds other columns against the address columns of a table."""
 
-    host: Array
-    value: Array
-    rows: Array
-    rows_of_value: Array  # indexed by the value
+    def __init__(self, addresses: Mapping[str, Column]) -> None:
+        self.addresses = addresses
+        self._numbers = {name: _ipv4_numbers(column) for name, column in addresses.items()}
+        self._sample_by_column = {name: sample_rows([column]) for name, column in addresses.items()}
+        self._sample = sample_rows(list(addresses.values()))
+        self._ends_of_sample = [column.data[self._sample] for column in numbered_alike(addresses)]
 
-    @staticmethod
-    def count(ends: Sequence[Array], values: Array) -> "Pairing":
-        """Pair `values` with the hosts in `ends`: the codes of one address column, or of several numbered alike."""
-        width = int(values.max(initial=0)) + 1
-        keys, has_host = [], np.zeros(len(values), bool)
-        for hosts in ends:
-            filled = (hosts >= 0) & (values >= 0)
-            keys.append(hosts[filled].astype(np.int64) * width + values[filled])
-            has_host |= filled
-        pairs, rows = np.unique(np.concatenate(keys), return_counts=True)
-        return Pairing(pairs // width, pairs % width, rows, np.bincount(values[has_host], minlength=width))
+    def pairings(self, column: Column) -> dict[str, Pairing]:
+        """Pair a column with each address column."""
+        return {
+            name: Pairing.count([self.addresses[name].data[rows]], value_codes(column, rows))
+            for name, rows in self._sample_by_column.items()
+        }
 
-    @cached_property
-    def _rows_of_host(self) -> Array:
-        return np.bincount(self.host, self.rows)
+    def find(self, name: str, column: Column) -> Copy | None:
+        """Decide whether a text or numeric column tells the hosts apart."""
+        if column.values is None and (copy := self._computed_from_addresses(column)):
+            return copy
+        # A server with a port of its own is ordinary traffic, so such columns need the stronger evidence.
+        may_be_names = not named_like_quantity(name) and not is_vocabulary(name, column)
+        for address, pairing in self.pairings(column).items():
+            if pairing.follows_with_many_values() or (may_be_names and pairing.mostly_names()):
+                return _copy_of(address)
+        if may_be_names and Pairing.count(self._ends_of_sample, value_codes(column, self._sample)).mostly_names():
+            return Copy("it names the host at one end of each flow")
+        return None
 
-    @cached_property
-    def _hosts_with_several_rows(self) -> int:
-        return int((self._rows_of_host > 1).sum())
+    def _computed_from_addresses(self, column: Column) -> Copy | None:
+        numbers = column.data[self._sample]
+        for address, hosts in self._numbers.items():
+            if _holds_hosts(numbers, hosts):
+                return Copy(CARRIES_ADDRESSES, address, holds_addresses=True)
+            if _holds_hosts(numbers, _byte_swapped(hosts)):
+                return _copy_of(address)
+            if _is_part_of(numbers, self._numbers_of_sample(address)):
+                return Copy(f"it is a part of the address in '{address}'", address)
+        return None
 
-    @cached_property
-    def _steady_values(self) -> Array:
-        """The value of each host that has several rows, and the same value in nearly all of them."""
-        steady = (self.rows > 1) & (self.rows >= _NEARLY_ALL_ROWS * self._rows_of_host[self.host])
-        return np.asarray(self.value[steady])
+    def repeats(self, name: str, address: str) -> Copy | None:
+        """Decide whether one address column only repeats another, in either byte order or under other numbers."""
+        numbers, hosts = self._numbers_of_sample(name), self._numbers_of_sample(address)
+        is_equal = (numbers >= 0) & ((numbers == hosts) | (numbers == _byte_swapped(hosts)))
+        mostly_equal = 2 * is_equal.sum() > np.count_nonzero(numbers > 0)
+        if mostly_equal or self.pairings(self.addresses[name])[address].names_every_host():
+            return _copy_of(address)
+        return None
 
-    def follows(self) -> bool:
-        """Tell whether the host decides the value."""
-        return 0 < _NEARLY_ALL_HOSTS * self._hosts_with_several_rows <= len(self._steady_values)
-
-    def follows_with_many_values(self) -> bool:
-        """Tell whether the host decides the value, and the values are more than a few.
-
-        The hosts with the commonest value are set aside. It may be a filler such as `unknown`; and in a log of a scan,
-        nearly every host has 0 bytes, which would make the bytes seem to follow from the host.
-        """
-        hosts_by_value = np.bincount(self._steady_values)
-        if np.count_nonzero(hosts_by_value) <= FEW:
-            return False
-        commonest = int(hosts_by_value.max())
-        return len(self._steady_values) - commonest >= _NEARLY_ALL_HOSTS * (self._hosts_with_several_rows - commonest)
-
-    @cached_property
-    def _is_name(self) -> Array:
-        """Whether a pair's value is a name of its host: it recurs, hardly with another host, and often with this."""
-        is_own = self.rows >= _NEARLY_ALL_ROWS * self.rows_of_value[self.value]
-        is_usual = self.rows >= _SHARE_OF_A_NAME * self._rows_of_host[self.host]
-        return np.asarray((self.rows > 1) & is_own & is_usual)
-
-    def mostly_names(self) -> bool:
-        """Tell whether most rows carry a value that is a name of their host, however few the hosts are."""
-        names, owners = np.unique(self.value[self._is_name]), np.unique(self.host[self._is_name])
-        # A host with a single row shows nothing either way.
-        telling_rows = min(self._rows_of_host[self._rows_of_host > 1].sum(), self.rows_of_value.sum())
-        return len(names) > 1 and len(owners) > 1 and bool(2 * self.rows_of_value[names].sum() > telling_rows)
-
-    def names_every_host(self) -> bool:
-        """Tell whether more than a few hosts, and nearly all, have a value of their own."""
-        owners = len(np.unique(self.host[self._is_name]))
-        return owners > FEW and owners >= _NEARLY_ALL_HOSTS * self._hosts_with_several_rows
+    def _numbers_of_sample(self, address: str) -> Array:
+        return np.asarray(self._numbers[address][self.addresses[address].data[self._sample]])
 
 
-def ipv4_numbers(addresses: Column) -> Array:
+def _copy_of(address: str) -> Copy:
+    return Copy(f"it follows from '{address}' and tells its hosts apart", address)
+
+
+def _ipv4_numbers(addresses: Column) -> Array:
     """Return each host of a column as an integer, or as -1 if it is no IPv4 address. One more -1 serves empty cells."""
     parsed = map(parse_address, addresses.names)
     return np.array([*(host.number if host and host.width == 32 else -1 for host in parsed), -1], np.int64)
 
 
-def holds_hosts(numbers: Array, hosts: Array) -> bool:
+def _holds_hosts(numbers: Array, hosts: Array) -> bool:
     """Tell whether over a quarter of `numbers` are among the integers `hosts`, signed or not."""
-    large = numbers[(numbers >= _SMALLEST_ADDRESS) | (numbers < 0)].astype(np.float64)
+    large = numbers[(numbers >= SMALLEST_ADDRESS) | (numbers < 0)].astype(np.float64)
     if not len(large):
         return False
     filled = np.count_nonzero(~np.isnan(numbers) & (numbers != 0))
     return bool(4 * np.isin(large % 2**32, hosts).sum() > filled)
 
 
-def byte_swapped(hosts: Array) -> Array:
+def _byte_swapped(hosts: Array) -> Array:
     """Return IPv4 addresses as a machine of the other byte order would read them."""
-    return hosts[hosts >= 0].astype(np.uint32).byteswap().astype(np.int64)
+    return np.where(hosts >= 0, hosts.astype(np.uint32).byteswap().astype(np.int64), -1)
 
 
-def is_part_of(numbers: Array, hosts: Array) -> bool:
+def _is_part_of(numbers: Array, hosts: Array) -> bool:
     """Tell whether `numbers` varies and is, row by row, one octet or the network part of the integers `hosts`."""
     both = (hosts >= 0) & ~np.isnan(numbers)
     numbers, hosts = numbers[both], hosts[both]
@@ -147,9 +129,3 @@ def _parts(hosts: Array) -> list[Array]:
     octets = [hosts >> shift & 255 for shift in (0, 8, 16, 24)]
     networks = [hosts >> shift for shift in (8, 16)]
     return octets + networks + [hosts >> shift << shift for shift in (8, 16, 24)]
-
-
-def numbered_alike(addresses: Mapping[str, Column]) -> list[Column]:
-    """Recode address columns so that a host has the same code in all of them."""
-    hosts = dict.fromkeys(host for column in addresses.values() for host in column.names)
-    return [column.recode(column.names, hosts) for column in addresses.values()]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.flows.table import Array, Column, FlowTable
-from harness.flows.values import other_than_addresses
-from harness.privacy.copies import FEW, numbered_alike
+from harness.flows.table import Array, FlowTable
+from harness.privacy.pairing import FEW, numbered_alike
+from harness.privacy.rare import only_hosts
 
 _NEARLY_ALL_ROWS = 0.95  # the log of one device also holds a few broadcasts of its neighbours
 
@@ -26,11 +26,7 @@ def ends_of_flows(flows: FlowTable, min_hosts: int) -> list[Array]:
     """
     by_size = sorted(flows.all_addresses.items(), key=lambda item: -len(item[1].names))
     ends = dict(by_size[:2]) | {name: column for name, column in by_size[2:] if len(column.names) >= min_hosts}
-    return [_only_hosts(column) for column in numbered_alike(ends)]
-
-
-def _only_hosts(column: Column) -> Array:
-    return np.where(np.isin(column.data, other_than_addresses(column)), -1, column.data)
+    return [only_hosts(column) for column in numbered_alike(ends)]
 
 
 def count_rules_of_one_host(rows_of_rules: Iterable[Array], ends: list[Array]) -> int:
@@ -38,7 +34,7 @@ def count_rules_of_one_host(rows_of_rules: Iterable[Array], ends: list[Array]) -
     count = 0
     for rows in rows_of_rules:
         hosts = np.stack([end[rows] for end in ends])
-        candidates = hosts[:, :1][hosts[:, :1] >= 0]  # such a host must be in the first row too
+        candidates = [host for host in hosts[:, 0] if host >= 0]  # such a host must be in the first row too
         count += any((hosts == host).any(axis=0).all() for host in candidates)
     return count
 

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from harness.engine.tree import parse_tree, tree_bodies
 from harness.errors import InputError
-from harness.files import entries_of, files_in, written_files
 from harness.flows.addresses import Prefix, PrefixTable, parse_address, parse_integer_address, parse_prefix
 from harness.flows.names import named_like_address, named_like_end_of_flow, named_like_protocol_field
 from harness.flows.sources import read_text, reading
 from harness.flows.table import ColumnKind
-from harness.privacy.copies import FEW
+from harness.outputs import entries_of, files_in, written_files
+from harness.privacy.copies import SMALLEST_ADDRESS
 from harness.privacy.guarantee import Guarantee
+from harness.privacy.pairing import FEW
 from harness.privacy.search import distinct_words, find_addresses
 from harness.release.disclosure import Disclosure, read_tree
 from harness.release.manifest import FILES, TREE, Manifest, open_release
@@ -103,7 +104,9 @@ class Audit:
     def check_thresholds(self, column: str, thresholds: Collection[str]) -> None:
         """Record the hosts in the thresholds of a column that holds addresses as numbers."""
         readings = {text: parse_integer_address(text) for text in thresholds}
-        addresses = {text: address for text, address in readings.items() if address and address.number >= 2**24}
+        addresses = {
+            text: address for text, address in readings.items() if address and address.number >= SMALLEST_ADDRESS
+        }
         listed = sum(str(address) in self.hosts for address in addresses.values())
         if named_like_address(column) or named_like_end_of_flow(column) or 2 * listed > len(thresholds):
             for text, address in addresses.items():

@@ -43,10 +43,10 @@ class AuditPage:
                 title, lines = self._rules(tree)
                 sections[f"Tree {number}. {title}" if len(self.audit.trees) > 1 else title] = lines
         sections["Columns whose values appear"] = list(self._columns()) or ["None."]
-        parts = [_wrapped(self._verdict(), "")]
+        parts = [self._verdict()]
         for title, lines in sections.items():
             if lines:
-                parts.append("\n".join([title, *(_wrapped(line, "  ") for line in lines)]))
+                parts.append("\n".join([title, *(_wrapped(line) for line in lines)]))
         return "\n\n".join(parts)
 
     def _some(self, items: Sequence[str], most: int) -> list[str]:
@@ -187,12 +187,7 @@ def _rows(weight: float) -> str:
     return "1 row" if rounded == 1 else f"{rounded:,} rows"
 
 
-def _wrapped(line: str, indent: str) -> str:
+def _wrapped(line: str) -> str:
     return textwrap.fill(
-        line,
-        _WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent + "    " if indent else "",
-        break_long_words=False,
-        break_on_hyphens=False,
+        line, _WIDTH, initial_indent="  ", subsequent_indent="      ", break_long_words=False, break_on_hyphens=False
     )

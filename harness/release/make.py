@@ -21,7 +21,7 @@ from harness.files import locked, replace_files, sha256
 from harness.flows.choices import ColumnChoices
 from harness.flows.table import ColumnKind, FlowTable
 from harness.privacy.devices import Devices, ends_of_flows, few_devices
-from harness.privacy.screening import merge_rare_values
+from harness.privacy.rare import merge_rare_values
 from harness.release import refusals
 from harness.release.gate import check_release
 from harness.release.manifest import CHECKSUMMED, FILES, Attribute, Manifest

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from harness.errors import InputError
-from harness.files import RELEASE_KIND, sha256
+from harness.files import sha256
 from harness.flows.addresses import PrefixTable, parse_prefix
 from harness.flows.table import Column, ColumnKind
+from harness.outputs import RELEASE_KIND
 from harness.privacy.guarantee import NO_GUARANTEE, Guarantee
 from harness.schemes.base import OneValue, Scheme
 from harness.schemes.catalogue import parse_scheme

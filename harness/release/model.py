@@ -1,6 +1,6 @@
 """Training the model of a release, and writing the files that come from Weka."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,11 +53,9 @@ def train_model(table: Path, scheme: Scheme, folder: Path) -> Trained:
 
 
 def _rows_of_leaves(
-    root: Node, thresholds: Sequence[float], columns: dict[str, Column], rows: Array
+    root: Node, thresholds: Mapping[Node, float], columns: dict[str, Column], rows: Array
 ) -> Iterator[Array]:
     """Yield the training rows of each leaf that has any. A row that lacks a tested value belongs to no single leaf."""
-    numeric = [split for split, _ in root.splits() if columns[split.attribute].values is None]
-    threshold_of = dict(zip(numeric, thresholds, strict=True))
     waiting = [(root, rows)]
     while waiting:
         node, here = waiting.pop()
@@ -65,8 +63,8 @@ def _rows_of_leaves(
             yield here
             continue
         cells = columns[node.attribute].data[here]
-        if node in threshold_of:
-            cells = np.where(np.isnan(cells), -1, cells.astype(np.float64) > threshold_of[node])
+        if node in thresholds:
+            cells = np.where(np.isnan(cells), -1, cells.astype(np.float64) > thresholds[node])
         order = np.argsort(cells, kind="stable")
         branches, starts = np.unique(cells[order], return_index=True)
         for branch, reaching in zip(branches.tolist(), np.split(here[order], starts[1:]), strict=True):

@@ -15,7 +15,7 @@ from harness.flows.formats import read_batches
 from harness.flows.load import find_column
 from harness.flows.table import Array, Column, ColumnKind
 from harness.flows.values import Batch, class_key
-from harness.privacy.screening import RARE
+from harness.privacy.rare import RARE
 from harness.release.manifest import Attribute, Manifest
 from harness.schemes.base import Scheme
 

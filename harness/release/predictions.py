@@ -13,8 +13,8 @@ import pyarrow.csv
 from harness.engine.arff import write_arff
 from harness.execution.cache import Cache
 from harness.execution.resources import Resources
-from harness.files import check_output, publish
 from harness.flows.sources import require_file
+from harness.outputs import check_output, publish
 from harness.release.detector import Answers, Detector
 from harness.report.render import inert
 

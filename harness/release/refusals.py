@@ -4,8 +4,8 @@ from pathlib import Path
 
 from harness.errors import InputError
 from harness.experiment.prepare import Prepared
-from harness.files import entries_of, refuse_other_output
 from harness.flows.table import FlowTable
+from harness.outputs import entries_of, refuse_other_output
 from harness.release.manifest import FILES, MANIFEST
 from harness.schemes.base import Scheme
 

@@ -1,11 +1,12 @@
-"""A tree as a person would read it."""
+"""A tree as a person would read it: branches with the same outcome are joined, and empty ones become `otherwise`."""
 
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
-from harness.engine.tree import Node
+from harness.engine.tree import INDENT, Node
 
 _PREAMBLE = """\
 # Follow, at each level, the one line that fits, until a class appears. The brackets count training rows.
@@ -13,67 +14,136 @@ _PREAMBLE = """\
 # `otherwise` covers the values in manifest.json that no training row brought this far.
 # For a missing or unknown value Weka weighs all branches: use `iptrunc predict`.
 """
+_OTHERWISE = "otherwise"
 _WIDTH = 110
 
 
-def _word(name: str) -> str:
-    return name if re.fullmatch(r"[\w.:/-]*\w", name) and name != "otherwise" else json.dumps(name, ensure_ascii=False)
+class _Branch(NamedTuple):
+    """One line of the rules: the words of its condition, and the nodes that it leads to, which all decide alike."""
+
+    words: list[str]
+    nodes: list[Node]
 
 
-def fold_rules(root: Node, thresholds: Sequence[float], shown: Callable[[str, str], str]) -> str:
-    """`thresholds` are those of the numeric splits, unrounded; `shown(attribute, value)` adds a prefix's length."""
-    splits = [split for split, _ in root.splits()]
-    numeric = [split for split in splits if split.children[0].operator == "<="]
-    exact = {split: repr(value).removesuffix(".0") for split, value in zip(numeric, thresholds, strict=True)}
-    # Branches with the same outcome get the same number: the same class, or the same tests with the same outcomes.
-    outcomes: dict[object, int] = {}
-    outcome: dict[Node, int] = {}
-    for split in reversed(splits):
-        for leaf in (child for child in split.children if not child.children):
-            outcome[leaf] = outcomes.setdefault(leaf.label, len(outcomes))
-        shape = split.attribute, exact.get(split), *(outcome[child] for child in split.children)
-        outcome[split] = outcomes.setdefault(shape, len(outcomes))
+def fold_rules(root: Node, thresholds: Mapping[Node, float], shown: Callable[[str, str], str]) -> str:
+    """Return the text of `rules.txt`.
 
-    def branches(alike: list[Node]) -> Iterator[tuple[list[str], list[Node]]]:
-        """The words of each condition, and the nodes that it leads to."""
-        split, name = alike[0], _word(alike[0].attribute)
-        columns = [list(nodes) for nodes in zip(*(node.children for node in alike), strict=True)]
-        if split in exact:
-            yield from (([name, nodes[0].operator, exact[split]], nodes) for nodes in columns)
-            return
-        empty = [not any(node.weight or node.children for node in nodes) for nodes in columns]
-        default = Counter(nodes[0].label for nodes, unused in zip(columns, empty, strict=True) if unused).most_common(1)
-        groups = defaultdict(list)
-        for nodes, unused in zip(columns, empty, strict=True):
-            groups[None if unused and nodes[0].label == default[0][0] else outcome[nodes[0]]].append(nodes)
-        rest = groups.pop(None, None)
-        for group in groups.values():
-            values = [_word(shown(split.attribute, nodes[0].value)) for nodes in group]
-            listed = [f"{value}," for value in values[:-1]] + [values[-1] + "}"]
-            words = ["=", values[0]] if len(values) == 1 else ["in", "{" + listed[0], *listed[1:]]
-            yield [name, *words], [node for nodes in group for node in nodes]
-        if rest:
-            yield ["otherwise"], rest[0]
-
-    def verdict(leaves: list[Node]) -> str:
-        rows, wrong = sum(leaf.weight for leaf in leaves), sum(leaf.errors for leaf in leaves)
-        counts = f"{rows:.2f}".removesuffix(".00") + (f", {wrong:.2f}".removesuffix(".00") + " wrong" if wrong else "")
-        return f"-> {_word(leaves[0].label)}" + (f" [{counts}]" if rows else "")
-
-    lines = [] if root.children else [f"always {verdict([root])}"]
-    stack = [branches([root])] if root.children else []
-    while stack:
-        if not (branch := next(stack[-1], None)):
-            stack.pop()
+    Parameters
+    ----------
+    root
+        The tree.
+    thresholds
+        That of each numeric split, with all its digits.
+    shown
+        Takes a column and a value, and adds the length to a prefix that is printed without it.
+    """
+    if not root.children:
+        return f"{_PREAMBLE}always {_verdict([root])}\n"
+    folder = _Folder(root, thresholds, shown)
+    lines: list[str] = []
+    path = [folder.branches([root])]  # for each open level, its remaining branches; a tree can be too deep to recurse
+    while path:
+        branch = next(path[-1], None)
+        if branch is None:
+            path.pop()
             continue
-        (words, nodes), indent = branch, "|   " * (len(stack) - 1)
-        lines.append(indent + words[0])
-        for word in words[1:]:
-            if len(lines[-1]) + len(word) > _WIDTH + len(indent) // 2 and lines[-1].endswith(","):
-                lines.append(indent + "     ")
-            lines[-1] += " " + word
-        if nodes[0].children:
-            stack.append(branches(nodes))
+        lines += _wrapped(branch.words, INDENT * (len(path) - 1))
+        if branch.nodes[0].children:
+            path.append(folder.branches(branch.nodes))
         else:
-            lines[-1] += " " + verdict(nodes)
+            lines[-1] += " " + _verdict(branch.nodes)
     return _PREAMBLE + "\n".join(lines) + "\n"
+
+
+class _Folder:
+    """Joins the branches of a tree that have the same outcome."""
+
+    def __init__(self, root: Node, thresholds: Mapping[Node, float], shown: Callable[[str, str], str]) -> None:
+        self._thresholds = thresholds
+        self._shown = shown
+        self._outcome = _number_outcomes(root, thresholds)
+
+    def branches(self, splits: list[Node]) -> Iterator[_Branch]:
+        """Yield the branches of splits that have the same outcome, and so the same test."""
+        split, name = splits[0], _word(splits[0].attribute)
+        # For each value or side of the test, the child that it leads to in each of the splits.
+        by_value = [list(nodes) for nodes in zip(*(node.children for node in splits), strict=True)]
+        if split in self._thresholds:
+            threshold = repr(self._thresholds[split]).removesuffix(".0")
+            for nodes in by_value:
+                yield _Branch([name, nodes[0].operator, threshold], nodes)
+            return
+
+        default_class = _commonest_class([nodes for nodes in by_value if _is_empty(nodes)])
+        by_outcome, otherwise = defaultdict(list), []
+        for nodes in by_value:
+            if _is_empty(nodes) and nodes[0].label == default_class:
+                otherwise += nodes
+            else:
+                by_outcome[self._outcome[nodes[0]]].append(nodes)
+        for group in by_outcome.values():
+            values = [_word(self._shown(split.attribute, nodes[0].value)) for nodes in group]
+            yield _Branch([name, *_one_of(values)], [node for nodes in group for node in nodes])
+        if otherwise:
+            yield _Branch([_OTHERWISE], otherwise)
+
+
+def _number_outcomes(root: Node, thresholds: Mapping[Node, float]) -> dict[Node, int]:
+    """Give nodes the same number if they decide alike: by the same class, or the same test with the same outcomes."""
+    numbers: dict[object, int] = {}
+    outcome: dict[Node, int] = {}
+    for split, _ in reversed(list(root.splits())):  # the children come before their parent
+        for child in split.children:
+            if not child.children:
+                outcome[child] = numbers.setdefault(child.label, len(numbers))
+        shape = split.attribute, thresholds.get(split), tuple(outcome[child] for child in split.children)
+        outcome[split] = numbers.setdefault(shape, len(numbers))
+    return outcome
+
+
+def _is_empty(nodes: list[Node]) -> bool:
+    return not any(node.weight or node.children for node in nodes)
+
+
+def _commonest_class(branches: list[list[Node]]) -> str | None:
+    classes = Counter(nodes[0].label for nodes in branches)
+    return max(classes, key=classes.__getitem__, default=None)
+
+
+def _word(name: str) -> str:
+    """Quote a name or a value unless it is plainly one word."""
+    if re.fullmatch(r"[\w.:/-]*\w", name) and name != _OTHERWISE:
+        return name
+    return json.dumps(name, ensure_ascii=False)
+
+
+def _one_of(values: list[str]) -> list[str]:
+    """Return the words of `= a`, or of `in {a, b}`."""
+    if len(values) == 1:
+        return ["=", values[0]]
+    first, *middle, last = values
+    return ["in", f"{{{first},", *(f"{value}," for value in middle), f"{last}}}"]
+
+
+def _wrapped(words: list[str], indent: str) -> list[str]:
+    """Put the words of a condition on lines, breaking a long list after a comma."""
+    width = _WIDTH + len(indent) // 2  # deep levels get more, so that they keep room for their values
+    lines = [indent + words[0]]
+    for word in words[1:]:
+        if len(lines[-1]) + len(word) > width and lines[-1].endswith(","):
+            lines.append(indent + "     ")
+        lines[-1] += " " + word
+    return lines
+
+
+def _verdict(leaves: list[Node]) -> str:
+    """Return the end of a line, such as `-> scan [52, 4 wrong]`."""
+    rows, wrong = sum(leaf.weight for leaf in leaves), sum(leaf.errors for leaf in leaves)
+    verdict = f"-> {_word(leaves[0].label)}"
+    if wrong:
+        return f"{verdict} [{_count(rows)}, {_count(wrong)} wrong]"
+    return f"{verdict} [{_count(rows)}]" if rows else verdict
+
+
+def _count(rows: float) -> str:
+    return f"{rows:.2f}".removesuffix(".00")

@@ -1,7 +1,11 @@
 """Every count against stock command-line Weka."""
 
+import os
 import re
 import shlex
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -109,3 +113,13 @@ def test_real_data_gives_the_counts_of_stock_weka(tmp_path, dataset):
     pd.testing.assert_frame_equal(results(tmp_path)[theirs.columns], theirs)
     verdicts = set(pd.read_csv(tmp_path / "comparison.csv").verdict)
     assert verdicts == {"not run", "not comparable"} if dataset == "unsw-nb15" else verdicts == {"not run"}
+
+
+def test_the_commands_of_a_report_run_as_pasted(tmp_path):
+    iptrunc("reproduce", "--only", "generated-demo", "--scheme", "truncate:16", "--out", tmp_path / "out")
+    commands = re.findall(r"(?s)```text\n(iptrunc convert .*?)\n```", (tmp_path / "out" / "report.md").read_text())
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        commands[-1], shell=True, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert stock_counts(done.stdout) == results(tmp_path / "out").iloc[-1][COUNTS].to_dict(), done.stderr

@@ -6,7 +6,7 @@ import pytest
 from harness.errors import InputError
 from harness.execution.cache import Cache
 from harness.execution.resources import check_disk, free_memory
-from harness.files import publish
+from harness.outputs import publish
 from tests.support import NO_JAVA, iptrunc, results
 
 

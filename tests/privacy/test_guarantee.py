@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import harness
-from harness.privacy.screening import merge_rare_values
+from harness.privacy.rare import merge_rare_values
 from harness.release.model import train_model
 from harness.schemes.catalogue import parse_scheme
 from tests.support import NO_JAVA, all_text, awkward_traffic, iptrunc, read_logs, renaming, results, traffic

@@ -80,6 +80,10 @@ ORDINARY = {
     "a few values that follow from the host": {"ttl": np.array([64, 128, 255])[NUMBERS % 3]},
     "the same, under any name": {"extra": np.array(["linux", "windows", "bsd"])[NUMBERS % 3]},
     "nothing for most hosts, as in a scan": {"extra": FRAME["bytes"].where(NUMBERS % 50 == 0, 0)},
+    "nearly always the same, beside a router": {
+        "router": "203.0.113.1",
+        "extra": np.where(FRAME.index % 30, "GET", "POST"),
+    },
     "three servers with a port each": {
         "dst": "192.0.2." + (FRAME.index % 3 + 1).astype(str),
         "port": np.array([25, 53, 80])[FRAME.index % 3],
@@ -138,6 +142,7 @@ def test_the_name_of_one_host_is_rare_however_many_servers_it_visits(tmp_path):
     frame = FRAME.assign(src=FRAME.src.mask(FRAME.index < 200, "10.0.4.200"))
     frame["extra"] = np.where(frame.index < 200, "the-boss", "unknown")
     assert screened(tmp_path, frame).rare == {"extra": {"the-boss"}}
+    assert screened(tmp_path, frame.replace({"unknown": None})).rare == {"extra": {"the-boss"}}
 
 
 @pytest.mark.parametrize("spelling", ["text", "small"])
