@@ -1,4 +1,7 @@
-"""The examples in the docs run. Blocks marked `console` are left out: they install, download or need real data."""
+"""The examples in the docs run, and print what the docs show.
+
+Blocks marked `console` are left out: they install, download or need real data.
+"""
 
 import re
 import shlex
@@ -15,7 +18,16 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
-    return re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text())
+    """Each block of code, with the output that the page shows right after it, if any."""
+    return re.findall(r"(?ms)^```(sh|python)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", page.read_text())
+
+
+def run_line(line, folder):
+    program, *arguments = shlex.split(line, comments=True)
+    if program == "iptrunc":
+        return iptrunc(*arguments, cwd=folder)
+    program = sys.executable if program == "python" else program
+    return subprocess.run([program, *arguments], cwd=folder, capture_output=True, text=True, check=True).stdout
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
@@ -25,12 +37,15 @@ def test_the_examples(page, tmp_path):
         traffic(seed=seed).assign(seen=seen).to_csv(tmp_path / name, index=False)
     (tmp_path / "hosts.txt").write_text("\n".join([*traffic().src, *traffic().dst]))
     (tmp_path / "blocklist.txt").write_text("10.3.0.0/16\n")
-    for language, code in examples(page):
-        if language == "python":
-            assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True).stdout
-        for program, *arguments in (shlex.split(line, comments=True) for line in code.splitlines() if language == "sh"):
-            assert program == "iptrunc"
-            assert iptrunc(*arguments, cwd=tmp_path)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    for language, code, shown in examples(page):
+        lines = [shlex.join(["python", "-c", code])] if language == "python" else code.splitlines()
+        printed = "".join(run_line(line, tmp_path) for line in lines)
+        assert printed or code.startswith("python examples/")
+        for passage in shown.split("...\n"):
+            assert passage in printed
+    for excerpt in re.findall(r"(?ms)^```csv\n(.*?)^```", page.read_text()):
+        assert (tmp_path / "monday.csv").read_text().startswith(excerpt)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
