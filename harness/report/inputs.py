@@ -5,19 +5,41 @@ from harness.flows.table import ColumnKind, TableSummary
 _CLASSES_LISTED = 30
 
 
-def understood(about: TableSummary) -> list[str]:
-    common = sorted(about.classes.items(), key=lambda item: -item[1])
-    classes = ", ".join(f"{name} ({rows:,})" for name, rows in common[:_CLASSES_LISTED])
-    more = f" and {len(common) - _CLASSES_LISTED} more" if len(common) > _CLASSES_LISTED else ""
-    periods = f", in {len(about.periods)} parts of {', '.join(f'{rows:,}' for rows in about.periods)}"
-    others = [name for name, kind in about.kinds.items() if kind is not ColumnKind.ADDRESS]
-    nominal = [name for name in others if about.kinds[name] is ColumnKind.NOMINAL]
-    return [
-        f"Rows: {about.rows:,}{periods if len(about.periods) > 1 else ''}",
-        f"Classes in '{about.label}': {classes}{more}",
-        f"Address columns: {', '.join(about.addresses)}",
-        f"Other columns: {len(others) - len(nominal)} numeric, {len(nominal)} nominal"
-        + (f" ({', '.join(nominal)})" if nominal else ""),
-        *(f"Left out '{name}': {reason}" for name, reason in about.left_out.items()),
-        *about.notes,
+def understood(summary: TableSummary) -> list[str]:
+    """Describe the rows, the classes and the columns of an input, a line for each fact."""
+    lines = [
+        _describe_rows(summary),
+        _describe_classes(summary),
+        f"Address columns: {', '.join(summary.addresses)}",
+        _describe_other_columns(summary),
     ]
+    lines += [f"Left out '{name}': {reason}" for name, reason in summary.left_out.items()]
+    lines += summary.notes
+    return lines
+
+
+def _describe_rows(summary: TableSummary) -> str:
+    line = f"Rows: {summary.rows:,}"
+    if len(summary.periods) > 1:
+        sizes = ", ".join(f"{rows:,}" for rows in summary.periods)
+        line += f", in {len(summary.periods)} parts of {sizes}"
+    return line
+
+
+def _describe_classes(summary: TableSummary) -> str:
+    commonest_first = sorted(summary.classes, key=lambda name: summary.classes[name], reverse=True)
+    listed = ", ".join(f"{name} ({summary.classes[name]:,})" for name in commonest_first[:_CLASSES_LISTED])
+    line = f"Classes in '{summary.label}': {listed}"
+    unlisted = len(commonest_first) - _CLASSES_LISTED
+    if unlisted > 0:
+        line += f" and {unlisted} more"
+    return line
+
+
+def _describe_other_columns(summary: TableSummary) -> str:
+    others = [name for name, kind in summary.kinds.items() if kind is not ColumnKind.ADDRESS]
+    nominal = [name for name in others if summary.kinds[name] is ColumnKind.NOMINAL]
+    line = f"Other columns: {len(others) - len(nominal)} numeric, {len(nominal)} nominal"
+    if nominal:
+        line += f" ({', '.join(nominal)})"
+    return line
