@@ -1,41 +1,62 @@
 """What a report is made of. Every format is rendered from this one description."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 
 class Entry(NamedTuple):
-    """One cell of a table: our value, and maybe the paper's, a verdict and a remark."""
+    """One field of a table: our value, and maybe the paper's, a verdict and a remark."""
 
     text: str
     published: str = ""
-    verdict: str = ""
+    verdict: str = ""  # a `Verdict` on a number, or a `Finding` on a claim
     remark: str = ""
 
     def __str__(self) -> str:
-        aside = "; ".join(filter(None, [self.published and f"paper {self.published}", self.verdict, self.remark]))
-        return f"{self.text or '-'} ({aside})" if aside else self.text
+        """Write the entry on one line, such as `12 (paper 13; differs)`."""
+        asides = []
+        if self.published:
+            asides.append(f"paper {self.published}")
+        if self.verdict:
+            asides.append(self.verdict)
+        if self.remark:
+            asides.append(self.remark)
+        if not asides:
+            return self.text
+        return f"{self.text or '-'} ({'; '.join(asides)})"
+
+
+Row = Sequence[Entry | str]
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table with a title, a header and maybe a note below it."""
+
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Entry | str]]
+    rows: Sequence[Row]
     name: str = ""  # of its CSV and LaTeX files, if it has any
     note: str = ""
     labels: int = 1  # how many columns, from the left, hold words and not numbers
 
     @property
     def entries(self) -> list[list[Entry]]:
-        return [[cell if isinstance(cell, Entry) else Entry(cell) for cell in row] for row in self.rows]
+        """The rows, with each plain text made an `Entry`."""
+        return [[_as_entry(value) for value in row] for row in self.rows]
+
+
+def _as_entry(value: Entry | str) -> Entry:
+    return value if isinstance(value, Entry) else Entry(value)
 
 
 @dataclass(frozen=True)
 class Figure:
-    name: str
+    """A finished picture, in both of its formats."""
+
+    name: str  # of its files
     title: str
     png: bytes
     pdf: bytes
@@ -43,6 +64,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Gallery:
+    """Figures that are shown side by side."""
+
     figures: Sequence[Figure]
 
 
@@ -53,33 +76,61 @@ class Answer:
     text: str = ""
     counts: Sequence[tuple[str, int]] = ()
 
+    def __str__(self) -> str:
+        """Write the text and the counts on one line."""
+        counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts)
+        return f"{self.text} {counts}".strip()
+
 
 @dataclass(frozen=True)
 class Code:
+    """Commands for the reader to copy."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Tree:
-    file: str
-    outline: Sequence[tuple[int, str]]
+    """A decision tree that the reader can unfold."""
+
+    file: str  # which holds the whole tree
+    outline: Sequence[tuple[int, str]]  # its busiest lines, each with the index of its parent or -1
 
 
 @dataclass(frozen=True)
 class Section:
+    """Blocks under a heading. The whole document is a section too."""
+
     title: str
-    blocks: Sequence["str | Answer | Table | Gallery | Code | Tree | Section"]
-    folded: bool = False
+    blocks: Sequence["Block"]
+    folded: bool = False  # whether the web page hides the blocks until the title is clicked
 
-    def walk(self) -> list[Any]:
-        return [part for block in self.blocks for part in (block.walk() if isinstance(block, Section) else [block])]
+    def walk(self) -> Iterator["Block"]:
+        """Yield, in order, every block in this section and in those inside it, apart from the sections themselves."""
+        for block in self.blocks:
+            if isinstance(block, Section):
+                yield from block.walk()
+            else:
+                yield block
 
 
-Block = str | Answer | Table | Gallery | Code | Tree | Section
+Block = str | Answer | Table | Gallery | Code | Tree | Section  # a `str` is a paragraph
+
+
+@dataclass(frozen=True)
+class Page:
+    """The parts of a report in which a study and a reproduction differ."""
+
+    title: str
+    opening: Sequence[Block]  # what stands above the list of contents
+    sections: Sequence[Section]
+    conclusion: Sequence[str]  # the last paragraphs in the terminal
+    files: Mapping[str, bytes] = field(default_factory=dict)  # beside those that its blocks are rendered to
 
 
 def number(value: Any, decimals: int = 0, signed: bool = False) -> str:
-    """Empty for a measure that does not apply."""
+    """Write a number for a table. A measure that does not apply, such as None or NaN, is left empty."""
     if not isinstance(value, int | float) or math.isnan(value):
         return ""
-    return f"{value:{'+' if signed else ''}z.{decimals}f}"
+    sign = "+" if signed else ""
+    return f"{value:{sign}z.{decimals}f}"

@@ -6,96 +6,54 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from harness.report.document import Answer, Block, Code, Gallery, Section, Table, Tree
+from harness.report.document import Answer, Block, Code, Entry, Gallery, Section, Table, Tree
 
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
-_LATEX = {mark: "\\" + mark for mark in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # after a row's \\, these two would be its options
-    "*": "{*}",
-}
+_TABLE_NUMBER = re.compile(r"^Table \d\. ")
+_LATEX_ESCAPES = str.maketrans(
+    {
+        **{mark: "\\" + mark for mark in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",  # after a row's \\, these two would be its options
+        "*": "{*}",
+    }
+)
+_MARKDOWN_MARKUP = re.compile(
+    r"""
+      [\\`*\[\]<>|&$]      # these are markup anywhere
+    | (?<!\w)_ | _(?!\w)   # an underscore is, unless it is inside a word
+    | ~(?=.*~)             # a tilde is, if another one follows
+    | ^\#                  # a hash is, at the start
+    """,
+    re.VERBOSE,
+)
 
 
-def inert(text: str) -> str:
-    """A spreadsheet would run `=1+1`; behind an apostrophe it is text."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) and not _NUMBER.fullmatch(text) else text
-
-
-def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([inert(str(cell)) for cell in row] for row in rows)
-    return text.getvalue().encode()
-
-
-def as_latex(table: Table) -> str:
-    def escaped(text: object) -> str:
-        return re.sub(r"-(?=-)", "-{}", str(text).translate(str.maketrans(_LATEX)))
-
-    def line(cells: Sequence[object]) -> str:
-        return " & ".join(map(escaped, cells)) + r" \\"
-
-    alignment = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    lines = [
-        r"% Needs \usepackage{booktabs,graphicx}.",
-        r"\begin{table}\centering",
-        rf"\caption{{{escaped(re.sub(r'^Table .[.] ', '', table.title))}}}",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        *(r"\toprule", line(table.header), r"\midrule", *map(line, table.entries), r"\bottomrule"),
-        r"\end{tabular}}",
-        *([rf"\par\smallskip{{\footnotesize {escaped(table.note)}}}"] if table.note else []),
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def as_text(table: Table) -> str:
-    rows = [list(table.header), *([str(cell) for cell in row] for row in table.entries)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    aligned = (
-        "  ".join(
-            cell.ljust(widths[at]) if at < table.labels else cell.rjust(widths[at]) for at, cell in enumerate(row)
-        )
-        for row in rows
-    )
-    return "\n".join([table.title, *(f"  {line}".rstrip() for line in aligned)])
-
-
-def _markdown_text(text: object) -> str:
-    return re.sub(r"[\\`*\[\]<>|&$]|(?<!\w)_|_(?!\w)|~(?=.*~)|^#", r"\\\g<0>", str(text))
-
-
-def as_markdown(block: Block, level: int = 1) -> str:
-    match block:
-        case Section():
-            parts = (as_markdown(inner, level + 1) for inner in block.blocks)
-            return "\n\n".join([f"{'#' * level} {_markdown_text(block.title)}", *parts])
-        case Answer():
-            counts = ", ".join(f"{count} {verdict}" for verdict, count in block.counts)
-            return f"**{_markdown_text(f'{block.text} {counts}'.strip())}**"
-        case Table():
-            rule = ["---"] * block.labels + ["--:"] * (len(block.header) - block.labels)
-            rows = [[_markdown_text(cell) for cell in row] for row in [block.header, *block.entries]]
-            lines = "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], rule, *rows[1:]])
-            return f"**{_markdown_text(block.title)}**\n\n{lines}\n\n{_markdown_text(block.note)}".strip()
-        case Gallery():
-            titled = ((_markdown_text(figure.title), figure.name) for figure in block.figures)
-            return "\n\n".join(f"![{title}](figures/{name}.png)\n\n{title}" for title, name in titled)
-        case Code():
-            return "\n".join(
-                ["```text", *(re.sub(r"^ *```", r"    \g<0>", line) for line in block.text.split("\n")), "```"]
-            )
-        case Tree():
-            return f"[The whole tree]({block.file})"
-    return _markdown_text(block)
+def render(document: Section) -> dict[str, bytes]:
+    """Return the files of a document by their paths: the two pages, the named tables and the figures."""
+    files = {
+        "report.html": as_html(document).encode(),
+        "report.md": (as_markdown(document) + "\n").encode(),
+    }
+    for block in document.walk():
+        if isinstance(block, Table) and block.name:
+            files[f"tables/{block.name}.csv"] = _table_as_csv(block)
+            files[f"tables/{block.name}.tex"] = as_latex(block).encode()
+        elif isinstance(block, Gallery):
+            for figure in block.figures:
+                files[f"figures/{figure.name}.png"] = figure.png
+                files[f"figures/{figure.name}.pdf"] = figure.pdf
+    return files
 
 
 def as_html(document: Section) -> str:
+    """Write a document as one web page that needs no other file."""
     import jinja2  # slow to import, and `predict` needs only `inert` of this module
 
     environment = jinja2.Environment(
@@ -106,13 +64,129 @@ def as_html(document: Section) -> str:
     return environment.get_template("report.html").render(document=document)
 
 
-def render(document: Section) -> dict[str, bytes]:
-    files = {"report.html": as_html(document).encode(), "report.md": (as_markdown(document) + "\n").encode()}
-    for block in document.walk():
-        if isinstance(block, Table) and block.name:
-            ours = ([cell.text or cell.verdict * (not cell.published) for cell in row] for row in block.entries)
-            files[f"tables/{block.name}.csv"] = as_csv([block.header, *ours])
-            files[f"tables/{block.name}.tex"] = as_latex(block).encode()
-        for figure in block.figures if isinstance(block, Gallery) else ():
-            files |= {f"figures/{figure.name}.png": figure.png, f"figures/{figure.name}.pdf": figure.pdf}
-    return files
+def as_markdown(block: Block, level: int = 1) -> str:
+    """Write a block as Markdown. If it is a section, its heading has the given level."""
+    match block:
+        case Section():
+            heading = f"{'#' * level} {_escape_markdown(block.title)}"
+            parts = [as_markdown(inner, level + 1) for inner in block.blocks]
+            return "\n\n".join([heading, *parts])
+        case Answer():
+            return f"**{_escape_markdown(str(block))}**"
+        case Table():
+            return _markdown_table(block)
+        case Gallery():
+            return _markdown_gallery(block)
+        case Code():
+            return _markdown_code(block)
+        case Tree():
+            return f"[The whole tree]({block.file})"
+        case _:
+            return _escape_markdown(block)
+
+
+def _escape_markdown(text: str) -> str:
+    return _MARKDOWN_MARKUP.sub(lambda markup: "\\" + markup.group(), text)
+
+
+def _markdown_table(table: Table) -> str:
+    rows = [[_escape_markdown(title) for title in table.header], _alignments(table, left="---", right="--:")]
+    for row in table.entries:
+        rows.append([_escape_markdown(str(entry)) for entry in row])
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return f"**{_escape_markdown(table.title)}**\n\n{lines}\n\n{_escape_markdown(table.note)}".strip()
+
+
+def _markdown_gallery(gallery: Gallery) -> str:
+    paragraphs = []
+    for figure in gallery.figures:
+        title = _escape_markdown(figure.title)
+        paragraphs += [f"![{title}](figures/{figure.name}.png)", title]
+    return "\n\n".join(paragraphs)
+
+
+def _markdown_code(code: Code) -> str:
+    lines = []
+    for line in code.text.split("\n"):
+        would_close_the_block = line.lstrip(" ").startswith("```")
+        lines.append(f"    {line}" if would_close_the_block else line)
+    return "\n".join(["```text", *lines, "```"])
+
+
+def inert(text: str) -> str:
+    """Put an apostrophe before a text that a spreadsheet would run as a formula, such as `=1+1`."""
+    if text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text):
+        return f"'{text}"
+    return text
+
+
+def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
+    """Write rows as a CSV file that is safe to open in a spreadsheet."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in rows:
+        writer.writerow([inert(str(value)) for value in row])
+    return text.getvalue().encode()
+
+
+def _table_as_csv(table: Table) -> bytes:
+    rows = [[_our_value(entry) for entry in row] for row in table.entries]
+    return as_csv([table.header, *rows])
+
+
+def _our_value(entry: Entry) -> str:
+    """Return an entry without the paper's number, and empty if ours was not run."""
+    if entry.text or entry.published:
+        return entry.text
+    return entry.verdict  # a claim has no value but its finding
+
+
+def as_latex(table: Table) -> str:
+    """Write a table as LaTeX, scaled down if it is wider than the line."""
+    caption = _TABLE_NUMBER.sub("", table.title)  # LaTeX numbers its tables itself
+    alignment = "".join(_alignments(table, left="l", right="r"))
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}.",
+        r"\begin{table}\centering",
+        r"\caption{" + _escape_latex(caption) + "}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        r"\begin{tabular}{" + alignment + "}",
+        r"\toprule",
+        _latex_row(table.header),
+        r"\midrule",
+        *[_latex_row(row) for row in table.entries],
+        r"\bottomrule",
+        r"\end{tabular}}",
+    ]
+    if table.note:
+        lines.append(r"\par\smallskip{\footnotesize " + _escape_latex(table.note) + "}")
+    lines.append(r"\end{table}")
+    return "\n".join(lines) + "\n"
+
+
+def _escape_latex(text: str) -> str:
+    escaped = text.translate(_LATEX_ESCAPES)
+    return re.sub(r"-(?=-)", "-{}", escaped)  # LaTeX would join hyphens in a row into a dash
+
+
+def _latex_row(row: Sequence[Entry | str]) -> str:
+    return " & ".join(_escape_latex(str(value)) for value in row) + r" \\"
+
+
+def as_text(table: Table) -> str:
+    """Write a table in aligned columns, for the terminal."""
+    rows = [list(table.header)]
+    for entries in table.entries:
+        rows.append([str(entry) for entry in entries])
+    widths = [max(len(text) for text in column) for column in zip(*rows, strict=True)]
+    alignments = _alignments(table, left="<", right=">")
+    lines = [table.title]
+    for row in rows:
+        padded = [f"{text:{align}{width}}" for text, align, width in zip(row, alignments, widths, strict=True)]
+        lines.append(f"  {'  '.join(padded)}".rstrip())
+    return "\n".join(lines)
+
+
+def _alignments(table: Table, left: str, right: str) -> list[str]:
+    """Return a format's mark for each column: words go to the left, and numbers to the right."""
+    return [left if column < table.labels else right for column in range(len(table.header))]
