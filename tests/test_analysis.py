@@ -3,9 +3,11 @@ import re
 
 import pytest
 
-from harness.analysis.numbers import Key, published, published_primaries
+from harness.analysis import numbers
+from harness.analysis.audit import audit_paper
+from harness.analysis.numbers import Key, Published, published, published_primaries
 from harness.analysis.statistics import Interval, interval
-from harness.analysis.verdicts import all_exact, audit_paper, compare_number
+from harness.analysis.verdicts import all_exact, compare_number
 from tests.support import shared
 
 PAPER = ["gurekddcup-6percent", "gurekddcup", "unsw-nb15", "cidds-001"]
@@ -15,17 +17,35 @@ def verdicts(ours, incomparable=None):
     return {key: compare_number(number, ours, {}, incomparable or {}) for key, number in published().items()}
 
 
+def numbers_in_table(paper, table):
+    """List the numbers of one table in the paper's text, row by row."""
+    rows = re.search(rf"(?s)\nTable {table}\.\n.*?(?=\nTable {table + 1}\.\n|$)", paper)[0].splitlines()
+    label_columns = 1 if table in (1, 9) else 2
+    cells = []
+    for row in rows:
+        if row.startswith("|"):
+            cells += [cell.strip() for cell in row.removeprefix("|").split("|")[label_columns:]]
+    return [cell for cell in cells if re.fullmatch(r"-?\d+(\.\d+)?", cell)]
+
+
 def test_the_data_file_holds_the_papers_tables_in_order():
-    text = shared("paper.txt").read_text().replace("\u2212", "-").replace(",", "")
+    paper = shared("paper.txt").read_text().replace("\u2212", "-").replace(",", "")
     for table in {number.table for number in published().values()}:
-        rows = re.search(rf"(?s)\nTable {table}\.\n.*?(?=\nTable {table + 1}\.\n|$)", text)[0].splitlines()
-        cells = [cell.strip() for row in rows if row.startswith("|") for cell in row.split("|")[2 + (1 < table < 9) :]]
         printed = [
             number.printed
             for number in published().values()
             if number.table == table and number.key.measure != "result"
         ]
-        assert [cell for cell in cells if re.fullmatch(r"-?\d+(\.\d+)?", cell)] == printed
+        assert numbers_in_table(paper, table) == printed
+
+
+def test_the_published_numbers_can_be_replaced(monkeypatch):
+    key = Key("mine", "1", "original", "nodes")
+    number = Published(4, key, "7")
+    monkeypatch.setattr(numbers, "published", lambda: {key: number})
+    assert published_primaries() == {key: 7}
+    assert compare_number(number, {key: 7}, {}, {}).verdict == "exact"
+    assert audit_paper().checked == 0
 
 
 def test_the_audit_computes_the_misprint_and_the_rounding():

@@ -1,1 +1,1 @@
-"""Differences, statistics, the published numbers and the verdicts."""
+"""What a stored run means: the verdicts on the paper's numbers and claims, the statistics and the recommendation."""

@@ -1,151 +1,139 @@
-"""What each scheme costs and what it hides: the summary, the recommendation and the paper's three claims."""
+"""What each scheme costs in detection and what it hides, for one dataset under one classifier."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from harness.defaults import PAPER_SCHEMES
+from harness.analysis.numbers import ORIGINAL
 from harness.flows.table import Array
 from harness.results import metrics
+from harness.results.splits import CrossValidation, Split, parse_split
 from harness.results.stored import Provenance, StoredRun
 
-_AVERAGED = ["accuracy", "macro_recall", "majority_accuracy", "majority_macro_recall"]
-_AVERAGED += ["nodes", "nonempty_nodes", "depth", "named_addresses"]
-_PAPERS_WORST_LOSS = 2.0  # points; the paper calls a loss of "at most 2%" not significant
-
-
-class Claim(NamedTuple):
-    finding: str  # holds, partly or fails
-    evidence: str
+# How a scheme's splits become one number for each measure. Exposure is that of the worst split.
+_OVER_SPLITS: dict[str, Any] = {
+    "accuracy": "mean",
+    "macro_recall": "mean",
+    "majority_accuracy": "mean",
+    "majority_macro_recall": "mean",
+    "nodes": "mean",
+    "nonempty_nodes": "mean",
+    "depth": "mean",
+    "named_addresses": "mean",
+    "smallest_group": "min",
+    "lone_hosts": "max",
+    "exempt_hosts": "max",
+    "releasable": "min",
+}
 
 
 @dataclass(frozen=True)
 class Tradeoff:
-    """The cells of one dataset under one classifier."""
+    """The cells of one dataset under one classifier, in which the schemes can be set against each other."""
 
     run: StoredRun
-    name: str
+    name: str  # unique in the run; it goes into the names of files
     title: str
-    source: Provenance
-    cells: pd.DataFrame
+    dataset: str
+    classifier: str
+    provenance: Provenance
+    cells: pd.DataFrame  # its rows of `run.results`
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        """Its splits, each once, in the order of the results."""
+        names = self.cells[["train", "test"]].drop_duplicates()
+        return [parse_split(train, test) for train, test in names.to_numpy()]
+
+    @property
+    def schemes(self) -> list[str]:
+        """Its schemes, finished or not, in the order of the results."""
+        return list(self.cells.scheme.unique())
+
+    @property
+    def by_folds(self) -> bool:
+        """Whether the schemes are compared on the folds of a cross-validation, for lack of rolling splits."""
+        return all(isinstance(split, CrossValidation) for split in self.splits)
 
     @cached_property
     def compared(self) -> pd.DataFrame:
         """The cells that schemes are compared on: the rolling splits if any, and only schemes that finished them."""
-        rolling = self.cells[self.cells.train != "all"]
-        cells = rolling if len(rolling) else self.cells
-        return cells[~cells.scheme.isin(cells.scheme[cells.status != "done"])]
-
-    @property
-    def by_folds(self) -> bool:
-        return bool((self.cells.train == "all").all())
+        cells = self.cells
+        if not self.by_folds:
+            rolling = [split.train for split in self.splits if not isinstance(split, CrossValidation)]
+            cells = cells[cells.train.isin(rolling)]
+        unfinished = cells.scheme[cells.status != "done"]
+        return cells[~cells.scheme.isin(unfinished)]
 
     @cached_property
-    def summary(self) -> dict[str, dict[str, float]]:
-        """By scheme: means over the splits, but the worst exposure."""
-        how: Any = dict.fromkeys(_AVERAGED, "mean") | {
-            "smallest_group": "min",
-            "lone_hosts": "max",
-            "exempt_hosts": "max",
-            "releasable": "min",
-        }
-        table: Any = self.compared.groupby("scheme", sort=False).agg(how).astype(float).to_dict("index")
-        return dict(table)
+    def by_scheme(self) -> dict[str, dict[str, float]]:
+        """The measures of each scheme that finished: the mean over the splits, but the worst exposure."""
+        table = self.compared.groupby("scheme", sort=False).agg(_OVER_SPLITS).astype(float)
+        measures: Any = table.to_dict("index")
+        return dict(measures)
+
+    @property
+    def has_trees(self) -> bool:
+        """Whether the classifier builds a single tree, so that its nodes can be counted."""
+        return not math.isnan(self._of_any_scheme("nodes"))
+
+    def majority(self, measure: str) -> float:
+        """Return the `accuracy` or `macro_recall` of a detector that always gives the commonest class."""
+        return self._of_any_scheme(f"majority_{measure}")
 
     def matrices(self, scheme: str) -> Array:
-        """A confusion matrix for each fold or split."""
+        """Return a scheme's confusion matrix for each fold or split."""
+        classes = len(self.provenance.summary.classes)
         names = self.compared.cell[self.compared.scheme == scheme]
-        return np.concatenate([self.run.cells[name].matrices(len(self.source.summary.classes)) for name in names])
+        return np.concatenate([self.run.cells[name].matrices(classes) for name in names])
 
     def differences(self) -> dict[str, list[float]]:
-        """By scheme: accuracy minus that of `original`, for each fold or split."""
-        if "original" not in self.summary:
+        """Return, for each other scheme, its accuracy minus that of `original` in each fold or split."""
+        if ORIGINAL not in self.by_scheme:
             return {}
-        accuracy = {scheme: np.array(list(map(metrics.accuracy, self.matrices(scheme)))) for scheme in self.summary}
-        return {
-            scheme: (mine - accuracy["original"]).tolist() for scheme, mine in accuracy.items() if scheme != "original"
-        }
+        original = self._accuracies(ORIGINAL)
+        others = [scheme for scheme in self.by_scheme if scheme != ORIGINAL]
+        return {scheme: (self._accuracies(scheme) - original).tolist() for scheme in others}
 
     def hides(self, scheme: str) -> bool:
         """Tell whether a scheme meets the guarantee in every split."""
-        smallest_group = self.summary[scheme]["smallest_group"]
+        smallest_group = self.by_scheme[scheme]["smallest_group"]
         # There is no group at all where the address columns are dropped, have one value, or hold only exempt hosts.
         large_enough = math.isnan(smallest_group) or smallest_group >= self.run.min_hosts
-        return large_enough and bool(self.summary[scheme]["releasable"])
+        return large_enough and bool(self.by_scheme[scheme]["releasable"])
 
-    def losses(self, scheme: str) -> list[float]:
-        return [self.summary["original"][name] - self.summary[scheme][name] for name in ("accuracy", "macro_recall")]
+    def loss(self, scheme: str, measure: str) -> float:
+        """Return how much lower a measure is under a scheme than under `original`."""
+        return self.by_scheme[ORIGINAL][measure] - self.by_scheme[scheme][measure]
 
-    @cached_property
-    def recommended(self) -> str | None:
-        def rank(scheme: str) -> tuple[float, float]:
-            """The smallest tree; among equals, or where the learner has none, the largest groups."""
-            nodes, group = self.summary[scheme]["nodes"], self.summary[scheme]["smallest_group"]
-            return 0 if math.isnan(nodes) else nodes, -math.inf if math.isnan(group) else -group
+    def _accuracies(self, scheme: str) -> Array:
+        return np.array([metrics.accuracy(matrix) for matrix in self.matrices(scheme)])
 
-        if "original" not in self.summary:
-            return None
-        fit = [s for s in self.summary if self.hides(s) and max(self.losses(s)) <= self.run.tolerance + 1e-9]
-        return min(fit, key=rank, default=None)
-
-    def recommendation(self) -> str:
-        hosts, tolerance, best = self.run.min_hosts, f"{self.run.tolerance:g}", self.recommended
-        if "original" not in self.summary:
-            return "No recommendation: schemes are judged against original, which did not run or did not finish."
-        if not best:
-            sentence = (
-                f"No scheme qualifies: none keeps {hosts} or more hosts and {self.run.min_addresses:,} or more "
-                "addresses behind every value and loses at most "
-                f"{tolerance} points of accuracy and of macro recall"
-            )
-            nearest = min(filter(self.hides, self.summary), key=lambda s: max(self.losses(s)), default=None)
-            return sentence + (f"; the nearest is {nearest}, where {self._cost(nearest)}." if nearest else ".")
-        group = self.summary[best]["smallest_group"]
-        if best == "drop":
-            hiding = "the detector needs no addresses at all"
-        elif math.isnan(group):
-            hiding = "apart from any exempt hosts, each address column is one value"
-        else:
-            hiding = f"every value stands for {group:,.0f} or more hosts"
-        return f"Use {best}: {hiding}; {self._cost(best)}."
-
-    def _cost(self, scheme: str) -> str:
-        accuracy, recall = (f"{-loss:+z.2f}" for loss in self.losses(scheme))
-        nodes, before = self.summary[scheme]["nodes"], self.summary["original"]["nodes"]
-        size = "" if math.isnan(nodes) else f", with {nodes:,.0f} nodes instead of {before:,.0f}"
-        return f"accuracy moves by {accuracy} points and macro recall by {recall}{size}"
-
-    def claims(self) -> list[Claim]:
-        """Smaller trees, accuracy kept and addresses hidden, each judged on every truncated cell."""
-        original = self.compared[self.compared.scheme == "original"]
-        cells = self.compared[self.compared.scheme.isin(PAPER_SCHEMES[1:])].merge(
-            original, on="train", suffixes=("", "_0")
-        )
-        if cells.empty:
-            return [Claim("not run", "it needs original and a truncation")] * 3
-        size, change = 100 * (cells.nodes / cells.nodes_0 - 1), cells.accuracy - cells.accuracy_0
-
-        def claim(holds: "pd.Series[bool]", evidence: str) -> Claim:
-            finding = "holds" if holds.all() else "partly" if holds.any() else "fails"
-            return Claim(finding, f"true in {holds.sum()} of {len(holds)} cells; {evidence}")
-
-        return [
-            claim(size < 0, f"nodes change by {size.min():+z.1f}% to {size.max():+z.1f}%"),
-            claim(
-                change >= -_PAPERS_WORST_LOSS, f"accuracy moves by {change.min():+z.2f} to {change.max():+z.2f} points"
-            ),
-            claim(cells.lone_hosts == 0, f"hosts alone behind a prefix: up to {cells.lone_hosts.max():,}"),
-        ]
+    def _of_any_scheme(self, measure: str) -> float:
+        """Return a measure of the first scheme, for a question that every scheme answers alike."""
+        first = next(iter(self.by_scheme.values()))
+        return first[measure]
 
 
 def all_tradeoffs(run: StoredRun) -> list[Tradeoff]:
-    found, classifiers = [], list(run.results.classifier.unique())
-    for (dataset, classifier), cells in run.results.groupby(["dataset", "classifier"], sort=False):
-        source, position = run.inputs[str(dataset)], classifiers.index(classifier)
-        title = source.title if classifiers == ["J48"] else f"{source.title}, {classifier}"
-        found.append(Tradeoff(run, f"{dataset}-{position + 1}" if position else str(dataset), title, source, cells))
-    return found
+    """Divide a run into one trade-off for each dataset and classifier."""
+    classifiers = list(run.results.classifier.unique())
+    tradeoffs = []
+    for _, cells in run.results.groupby(["dataset", "classifier"], sort=False):
+        dataset, classifier = cells.dataset.iloc[0], cells.classifier.iloc[0]
+        provenance = run.inputs[dataset]
+        # A classifier's options do not fit into a file's name, so those after the first get a number.
+        position = classifiers.index(classifier) + 1
+        name = dataset if position == 1 else f"{dataset}-{position}"
+        title = provenance.title if classifiers == ["J48"] else f"{provenance.title}, {classifier}"
+        tradeoffs.append(Tradeoff(run, name, title, dataset, classifier, provenance, cells))
+    return tradeoffs
+
+
+def with_results(tradeoffs: list[Tradeoff]) -> list[Tradeoff]:
+    """Keep the trade-offs in which at least one scheme finished."""
+    return [tradeoff for tradeoff in tradeoffs if tradeoff.by_scheme]

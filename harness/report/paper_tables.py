@@ -1,18 +1,30 @@
 """Tables 1 to 9, in the paper's shapes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from harness.analysis.numbers import Key, compute, our_primaries, spell
-from harness.analysis.statistics import Wilcoxon, wilcoxon
+from harness.analysis.claims import TRUNCATIONS
+from harness.analysis.numbers import (
+    ALL_DATASETS,
+    DIFFERENCES,
+    ORIGINAL,
+    WILCOXON_MEASURES,
+    Key,
+    compute,
+    our_primaries,
+    spell,
+)
+from harness.analysis.statistics import wilcoxon
 from harness.analysis.tradeoff import Tradeoff
-from harness.analysis.verdicts import Comparison
+from harness.analysis.verdicts import Comparison, Comparisons
 from harness.datasets.catalogue import recipes
 from harness.defaults import FOLDS, PAPER_SCHEMES
-from harness.report.document import Entry, Table
-from harness.results.splits import CrossValidation, all_splits
+from harness.report.document import Entry, Row, Table
+from harness.results.splits import ALL_ROWS, CrossValidation, Split, all_splits
 
-CRITERIA = {
+# The rows of Table 1: each measure, with the paper's name for it.
+_CRITERIA = {
     "accuracy": "Classification Accuracy (%)",
     "accuracy_change": "Accuracy Degradation",
     "tpr": "True Positive Rate",
@@ -31,15 +43,25 @@ CRITERIA = {
     "addresses_reduction": "Reduction in Number of IP Addresses",
     "addresses_reduction_percent": "Reduction in Number of IP Addresses (%)",
 }
-# Each has a row for each split, and these columns for each scheme.
-_BY_SPLIT = {
-    2: ("Training and test sets", {}),
-    3: ("Classification accuracy (%)", {"accuracy": ""}),
-    4: ("Number of nodes", {"nodes": ""}),
-    5: ("Accuracy minus that of the original tree (points)", {"accuracy_change": ""}),
-    6: ("Nodes minus those of the original tree", {"nodes_change": "nodes", "nodes_change_percent": "%"}),
-    7: ("Distinct addresses, sources plus destinations", {"train_addresses": "train", "test_addresses": "test"}),
-    8: (
+
+
+class _Shape(NamedTuple):
+    """One of Tables 2 to 8, which have a row for each split and the same columns for each scheme."""
+
+    number: int
+    title: str
+    measures: Mapping[str, str]  # each with the words that follow the scheme in its column's heading
+
+
+_TABLES_BY_SPLIT = [
+    _Shape(2, "Training and test sets", {}),
+    _Shape(3, "Classification accuracy (%)", {"accuracy": ""}),
+    _Shape(4, "Number of nodes", {"nodes": ""}),
+    _Shape(5, "Accuracy minus that of the original tree (points)", {"accuracy_change": ""}),
+    _Shape(6, "Nodes minus those of the original tree", {"nodes_change": "nodes", "nodes_change_percent": "%"}),
+    _Shape(7, "Distinct addresses, sources plus destinations", {"train_addresses": "train", "test_addresses": "test"}),
+    _Shape(
+        8,
         "Distinct addresses minus the original's",
         {
             "train_addresses_change": "train",
@@ -48,68 +70,138 @@ _BY_SPLIT = {
             "test_addresses_change_percent": "test %",
         },
     ),
-}
+]
 
 
-class _Row(NamedTuple):
-    name: str
+@dataclass(frozen=True)
+class _SplitNumbers:
+    """What the tables show for one split of one dataset."""
+
+    name: str  # of the data, for the names of files
     title: str
     dataset: str
-    train: str
-    test: str
-    ours: Mapping[Key, float]
+    split: Split
+    primaries: Mapping[Key, float]  # ours, for data that the paper did not use
+    comparisons: Comparisons  # for data that it did
+
+    def entry(self, scheme: str, measure: str) -> Entry:
+        """Return our number, beside the paper's if it has one."""
+        key = Key(self.dataset, self.split.train, scheme, measure)
+        if key in self.comparisons:
+            return _beside_published(self.comparisons[key])
+        if _is_original_against_itself(scheme, measure):
+            return Entry("")
+        return Entry(spell(measure, compute(key, self.primaries)))
 
 
-def paper_tables(all_tradeoffs: Sequence[Tradeoff], comparisons: Mapping[Key, Comparison]) -> list[Table]:
-    """With `comparisons`, the paper's datasets and schemes are all there, run or not."""
-    rows, schemes = [], list(PAPER_SCHEMES if comparisons else all_tradeoffs[0].cells.scheme.unique())
+def study_tables(tradeoffs: Sequence[Tradeoff]) -> list[Table]:
+    """Fill the paper's tables with the schemes and the splits of a study."""
+    schemes = tradeoffs[0].schemes  # every classifier has the same ones
+    splits = _our_splits(tradeoffs)
+    tables = _cross_validation_tables(splits, schemes)
+    tables += [_table_by_split(shape, splits, schemes) for shape in _TABLES_BY_SPLIT]
+    tables.append(_wilcoxon_table(_our_wilcoxon_rows(tradeoffs, schemes)))
+    return tables
+
+
+def reproduction_tables(tradeoffs: Sequence[Tradeoff], comparisons: Comparisons) -> list[Table]:
+    """Fill the paper's tables with all of its datasets, run or not, and below them any other data that was run."""
+    others = [tradeoff for tradeoff in tradeoffs if tradeoff.provenance.role != "paper"]
+    splits = _papers_splits(comparisons) + _our_splits(others)
+    # The paper has its cross-validation in Table 1 alone.
+    rolling = [numbers for numbers in splits if not isinstance(numbers.split, CrossValidation)]
+    tables = _cross_validation_tables(splits, PAPER_SCHEMES)
+    tables += [_table_by_split(shape, rolling, PAPER_SCHEMES) for shape in _TABLES_BY_SPLIT]
+    tables.append(_wilcoxon_table(_papers_wilcoxon_rows(comparisons) + _our_wilcoxon_rows(others, PAPER_SCHEMES)))
+    return tables
+
+
+def _papers_splits(comparisons: Comparisons) -> list[_SplitNumbers]:
+    splits = []
     for name, recipe in recipes().items():
-        if comparisons and recipe.role == "paper":
-            planned = all_splits(recipe.weeks, CrossValidation(FOLDS) if recipe.cross_validated else None)
-            rows += [_Row(name, recipe.title, name, split.train, split.test, {}) for split in planned]
-    others = [series for series in all_tradeoffs if series.source.role != "paper"]
-    for series in others:
-        ours, planned_cells = our_primaries(series.cells), series.cells[["dataset", "train", "test"]].drop_duplicates()
-        rows += [_Row(series.name, series.title, d, train, test, ours) for d, train, test in planned_cells.to_numpy()]
+        if recipe.role != "paper":
+            continue
+        cross_validation = CrossValidation(FOLDS) if recipe.cross_validated else None
+        for split in all_splits(recipe.weeks, cross_validation):
+            splits.append(_SplitNumbers(name, recipe.title, name, split, primaries={}, comparisons=comparisons))
+    return splits
 
-    def entry(key: Key, ours: Mapping[Key, float]) -> Entry:
-        if found := comparisons.get(key):
-            return Entry(spell(key, found.ours), found.number.printed, found.verdict)
-        against_itself = key.scheme == "original" and ("change" in key.measure or "reduction" in key.measure)
-        return Entry("" if against_itself else spell(key, compute(key, ours)))
 
+def _our_splits(tradeoffs: Sequence[Tradeoff]) -> list[_SplitNumbers]:
+    splits = []
+    for tradeoff in tradeoffs:
+        ours = our_primaries(tradeoff.cells)
+        for split in tradeoff.splits:
+            splits.append(_SplitNumbers(tradeoff.name, tradeoff.title, tradeoff.dataset, split, ours, comparisons={}))
+    return splits
+
+
+def _beside_published(comparison: Comparison) -> Entry:
+    number = comparison.number
+    return Entry(spell(number.key.measure, comparison.ours), number.printed, comparison.verdict)
+
+
+def _is_original_against_itself(scheme: str, measure: str) -> bool:
+    return scheme == ORIGINAL and measure in DIFFERENCES
+
+
+def _cross_validation_tables(splits: Sequence[_SplitNumbers], schemes: Sequence[str]) -> list[Table]:
+    """Make a Table 1 for each split that is a cross-validation."""
     tables: list[Table] = []
-    body: list[list[Entry | str]]
-    for row in (row for row in rows if row.train == "all"):
-        body = [
-            [criterion, *(entry(Key(row.dataset, "all", scheme, measure), row.ours) for scheme in schemes)]
-            for measure, criterion in CRITERIA.items()
-        ]
-        title = f"Table 1. {row.title}, by {row.test} cross-validation"
-        tables.append(Table(title, ["Criteria", *schemes], body, f"table1-{row.name}" if tables else "table1"))
-    rows = [row for row in rows if row.train != "all"] if comparisons else rows
-    for number, (title, measures) in _BY_SPLIT.items():
-        columns = [(s, m) for s in schemes for m in measures if s != "original" or "change" not in m]
-        header = ["Dataset", "Train", "Test", *(f"{scheme} {measures[measure]}".strip() for scheme, measure in columns)]
-        body = [
-            [row.title, row.train, row.test, *(entry(Key(row.dataset, row.train, s, m), row.ours) for s, m in columns)]
-            for row in rows
-        ]
-        tables.append(Table(f"Table {number}. {title}", header, body, f"table{number}", labels=3))
+    for numbers in splits:
+        if not isinstance(numbers.split, CrossValidation):
+            continue
+        rows: list[Row] = []
+        for measure, criterion in _CRITERIA.items():
+            rows.append([criterion, *[numbers.entry(scheme, measure) for scheme in schemes]])
+        title = f"Table 1. {numbers.title}, by {numbers.split.test} cross-validation"
+        is_first = not tables
+        name = "table1" if is_first else f"table1-{numbers.name}"
+        tables.append(Table(title, ["Criteria", *schemes], rows, name=name))
+    return tables
 
-    tests: list[list[Entry | str]] = [
-        ["The paper's four datasets", scheme, *(entry(Key("all", "all", scheme, m), {}) for m in ("result", "z", "w"))]
-        for scheme in (schemes[1:] if comparisons else ())
-    ]
-    for series in others:
-        for scheme, differences in series.differences().items():
+
+def _table_by_split(shape: _Shape, splits: Sequence[_SplitNumbers], schemes: Sequence[str]) -> Table:
+    header = ["Dataset", "Train", "Test"]
+    columns = []
+    for scheme in schemes:
+        for measure, words in shape.measures.items():
+            if not _is_original_against_itself(scheme, measure):
+                header.append(f"{scheme} {words}".strip())
+                columns.append((scheme, measure))
+    rows: list[Row] = []
+    for numbers in splits:
+        entries = [numbers.entry(scheme, measure) for scheme, measure in columns]
+        rows.append([numbers.title, numbers.split.train, numbers.split.test, *entries])
+    return Table(f"Table {shape.number}. {shape.title}", header, rows, name=f"table{shape.number}", labels=3)
+
+
+def _papers_wilcoxon_rows(comparisons: Comparisons) -> list[Row]:
+    rows: list[Row] = []
+    for scheme in TRUNCATIONS:
+        row: list[Entry | str] = ["The paper's four datasets", scheme]
+        for measure in WILCOXON_MEASURES:
+            key = Key(ALL_DATASETS, ALL_ROWS, scheme, measure)
+            row.append(_beside_published(comparisons[key]) if key in comparisons else "")
+        rows.append(row)
+    return rows
+
+
+def _our_wilcoxon_rows(tradeoffs: Sequence[Tradeoff], schemes: Sequence[str]) -> list[Row]:
+    rows: list[Row] = []
+    for tradeoff in tradeoffs:
+        for scheme, differences in tradeoff.differences().items():
             if scheme in schemes:
-                test: Wilcoxon = wilcoxon(differences)
-                spelled = (spell(Key("", "", scheme, m), getattr(test, m)) for m in ("result", "z", "w"))
-                tests.append([f"{series.title} (n = {len(differences)})", scheme, *spelled])
+                test = wilcoxon(differences)
+                outcome = [spell(measure, getattr(test, measure)) for measure in WILCOXON_MEASURES]
+                rows.append([f"{tradeoff.title} (n = {len(differences)})", scheme, *outcome])
+    return rows
+
+
+def _wilcoxon_table(rows: Sequence[Row]) -> Table:
+    header = ["Accuracy pairs", "Original against", "Result", "z", "W"]
     note = (
         "Two-sided, at the 0.05 level, on the accuracies of each split or fold. Not significant does not mean "
         "equal, least of all with few pairs: see the equivalence table."
     )
-    header = ["Accuracy pairs", "Original against", "Result", "z", "W"]
-    return [*tables, Table("Table 9. Wilcoxon signed-rank test", header, tests, "table9", note, labels=2)]
+    return Table("Table 9. Wilcoxon signed-rank test", header, rows, name="table9", note=note, labels=2)

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import harness
+from harness.analysis.recommendation import recommendation
 from harness.analysis.tradeoff import all_tradeoffs
 from harness.results.stored import StoredRun, read_stored
 from tests.support import all_text, iptrunc, results, traffic
@@ -67,7 +68,7 @@ def test_measures_by_class_follow_from_the_confusion_matrix(studied):
 def test_the_recommendation(studied, changes, sentence):
     run = StoredRun(**vars(StoredRun.parse(read_stored(studied[0]))) | changes)
     run.results.loc[run.results.scheme == "drop", "nodes"] = 999
-    assert all_tradeoffs(run)[0].recommendation().startswith(sentence)
+    assert recommendation(all_tradeoffs(run)[0]).startswith(sentence)
 
 
 @settings(max_examples=4)

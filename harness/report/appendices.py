@@ -1,0 +1,72 @@
+"""The record of a run that every page has: what failed, each cell in detail, and the inputs."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from harness.report.document import Block, Code, Section, Table, Tree
+from harness.report.inputs import understood
+from harness.report.measure_tables import confusion_table
+from harness.results.stored import Provenance, StoredRun, tree_file
+
+_ResultRow = Mapping[Hashable, Any]
+
+
+def failure_lines(run: StoredRun) -> list[str]:
+    """Name each cell that failed, with the cause."""
+    failed = run.results[run.results.status != "done"]
+    return [f"Failed: {row['dataset']}, {_describe_cell(row)}. {row['cause']}" for row in failed.to_dict("records")]
+
+
+def cells_section(run: StoredRun) -> Section:
+    """Show each cell's tree, its confusion matrix and the commands that repeat it."""
+    sections = [_cell_section(run, row) for row in run.results.to_dict("records")]
+    return Section("Each cell: tree, errors and command", sections)
+
+
+def inputs_section(run: StoredRun) -> Section:
+    """Show how each input was read, and the versions of the software."""
+    sections = [_input_section(name, provenance) for name, provenance in run.inputs.items()]
+    versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
+    sections.append(Section("Versions", [f"{versions}."]))
+    return Section("Inputs, assumptions and versions", sections)
+
+
+def _describe_cell(row: _ResultRow) -> str:
+    return f"{row['train']} vs {row['test']}, {row['scheme']}, {row['classifier']}"
+
+
+def _describe_outcome(row: _ResultRow) -> str:
+    if row["status"] != "done":
+        return "failed"
+    outcome = f"{row['correct']} of {row['tested']} correct"
+    if pd.notna(row["nodes"]):
+        outcome += f", {row['nodes']} nodes"
+    return outcome
+
+
+def _cell_section(run: StoredRun, row: _ResultRow) -> Section:
+    provenance = run.inputs[row["dataset"]]
+    details = run.cells[row["cell"]]
+    blocks: list[Block] = []
+    if row["status"] == "done":
+        if details.outline:
+            blocks.append(Tree(tree_file(row["cell"]), details.outline))
+        classes = list(provenance.summary.classes)
+        all_folds = details.matrices(len(classes)).sum(axis=0)
+        blocks.append(confusion_table(all_folds, classes))
+    # Not `str.format`: the command holds the user's own words, which may have braces.
+    convert = provenance.how_to_convert.replace("{scheme}", row["scheme"]).replace("{train}", row["train"])
+    blocks += ["To repeat it in stock Weka:", Code("\n".join([convert, *details.stock_commands]))]
+    return Section(f"{provenance.title}, {_describe_cell(row)}: {_describe_outcome(row)}", blocks, folded=True)
+
+
+def _input_section(name: str, provenance: Provenance) -> Section:
+    blocks: list[Block] = [*understood(provenance.summary)]
+    if provenance.settings:
+        rows = [[f"{name}.{setting}", value, meaning] for setting, (value, meaning) in provenance.settings.items()]
+        blocks.append(Table("Assumptions", ["Setting", "Value", "Meaning"], rows, labels=3))
+    if provenance.checksums:
+        blocks.append(Table("Files", ["File", "SHA-256"], list(provenance.checksums.items()), labels=2))
+    return Section(provenance.title, blocks)
