@@ -9,43 +9,69 @@ from pathlib import Path
 import pooch
 from filelock import FileLock
 
-from harness.datasets.reader import open_files
+from harness.datasets.finding import open_files
 from harness.datasets.recipe import Download, Recipe
 from harness.errors import InputError
 from harness.flows.sources import reading
 
+_REMEDY = "Try again, give --mirror, or put the file into the dataset's folder by hand."
+
 
 def fetch_dataset(recipe: Recipe, download: Download, data: Path, mirror: str | None = None) -> None:
-    """Nothing appears in the dataset's folder until all its files are verified and extracted."""
-    name = download.url.rpartition("/")[2]
-    url = f"{mirror.rstrip('/')}/{name}" if mirror else download.url
+    """Download a dataset into its folder. Nothing appears there until all its files are verified and extracted.
+
+    Parameters
+    ----------
+    recipe, download
+        The dataset, and where it is published.
+    data
+        The data folder, which has one folder for each dataset.
+    mirror
+        The address of a folder that has the download under the same file name, to be used instead.
+    """
+    file_name = download.url.rpartition("/")[2]
+    url = f"{mirror.rstrip('/')}/{file_name}" if mirror else download.url
     staging = data / f".{recipe.name}.partial"
+    archive = staging / "download" / file_name
     data.mkdir(parents=True, exist_ok=True)
     with FileLock(data / ".fetch-lock"):
-        shutil.rmtree(staging, ignore_errors=True)
+        shutil.rmtree(staging, ignore_errors=True)  # a fetch that was killed leaves it behind
         try:
-            archive = _download(url, download, staging / "download" / name)
-            # The recipe names the targets, never the archive, so nothing can land outside the folder.
-            for file, inner, stream in open_files(recipe, recipe.files, [archive], archive.parent):
-                (staging / file.name).parent.mkdir(parents=True, exist_ok=True)
-                with reading(inner), (staging / file.name).open("wb") as target:
-                    shutil.copyfileobj(stream, target)
-            for file in recipe.files:
-                (data / recipe.name / file.name).parent.mkdir(parents=True, exist_ok=True)
-                (staging / file.name).replace(data / recipe.name / file.name)
+            _download(url, download, archive)
+            _extract(recipe, archive, staging)
+            _move_files(recipe, staging, data / recipe.name)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
 
-def _download(url: str, download: Download, path: Path) -> Path:
+def _download(url: str, download: Download, target: Path) -> None:
     pooch.get_logger().setLevel(logging.ERROR)
-    remedy = "Try again, give --mirror, or put the file into the dataset's folder by hand."
     try:
-        pooch.retrieve(url, download.sha256, path.name, path.parent, progressbar=sys.stderr.isatty())
+        pooch.retrieve(url, download.sha256, fname=target.name, path=target.parent, progressbar=sys.stderr.isatty())
     except (OSError, ValueError) as error:
-        raise InputError(f"{url} could not be fetched: {str(error).rstrip('.')}. {remedy}") from None
-    if download.git_blob:
-        content = path.read_bytes()
-        if hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() != download.git_blob:
-            raise InputError(f"{url} does not match its known checksum. {remedy}")
-    return path
+        raise InputError(f"{url} could not be fetched: {str(error).rstrip('.')}. {_REMEDY}") from None
+    if download.git_blob and _git_blob_id(target) != download.git_blob:
+        raise InputError(f"{url} does not match its known checksum. {_REMEDY}")
+
+
+def _git_blob_id(path: Path) -> str:
+    """Return what `git hash-object` gives for the file."""
+    content = path.read_bytes()
+    header = f"blob {len(content)}\0".encode()
+    return hashlib.sha1(header + content).hexdigest()
+
+
+def _extract(recipe: Recipe, archive: Path, folder: Path) -> None:
+    for file, name, stream in open_files(recipe, recipe.files, [archive], archive.parent):
+        # The recipe names the target, never the archive, so nothing can land outside the folder.
+        target = folder / file.name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with reading(name), target.open("wb") as output:
+            shutil.copyfileobj(stream, output)
+
+
+def _move_files(recipe: Recipe, source: Path, destination: Path) -> None:
+    for file in recipe.files:
+        target = destination / file.name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (source / file.name).replace(target)

@@ -1,151 +1,172 @@
-"""Finding a dataset's files, packed or not, and reading them as its recipe says."""
+"""Reading a dataset into one table, as its recipe says."""
 
-import filecmp
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from harness.datasets.generated import generated_demo
-from harness.datasets.recipe import Columns, File, Layout, Recipe, Settings
+from harness.datasets.finding import open_files
+from harness.datasets.layouts import UNUSED, Kinds, Layout, class_columns
+from harness.datasets.parsing import parse_file
+from harness.datasets.recipe import LEFT_OUT, Columns, File, Recipe, Settings
 from harness.errors import InputError
-from harness.flows.arff import read_arff
 from harness.flows.conversion import convert
-from harness.flows.delimited import read_delimited
 from harness.flows.load import other_cells
-from harness.flows.rows import read_headerless
-from harness.flows.sources import Stream, TextChunk, blocks, reading, unpack
-from harness.flows.table import ColumnKind, FlowTable, TableSummary, assemble, concatenate
+from harness.flows.sources import Stream, reading
+from harness.flows.table import Array, Column, ColumnKind, FlowTable, TableSummary, assemble, concatenate
 from harness.flows.values import Batch, to_addresses
 
-_ARCHIVE = re.compile(r"\.(?:zip|tar|tgz|tar\.gz)$", re.IGNORECASE)
+_SHOWN_CHARACTERS = 40  # of a bad cell, in a message
+_ROW_COUNT_TOLERANCE = 0.001  # the share by which a count may differ from the official one
 
 
-def find_files(recipe: Recipe, settings: Settings, folder: Path) -> list[Path]:
-    """The paths to read, unpacked files first; none if the dataset is absent."""
-    inside = {path: path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file()}
-    inside = {path: name for path, name in inside.items() if not re.search(r"(?:^|/)(?:\.|__MACOSX)", name)}
-    needed, loose = recipe.needs(settings), []
-    for file in needed:
-        copies = [path for path, name in inside.items() if file.matches(name)]
-        for other in copies[1:]:
-            if other.suffix == copies[0].suffix and not filecmp.cmp(copies[0], other, shallow=False):
-                raise InputError(f"{copies[0]} and {other} are different copies of one file. Remove one.")
-        loose += copies[:1]
-    if len(loose) == len(needed):
-        return loose
-    archives = [path for path in inside if _ARCHIVE.search(path.name)]
-    if inside and not archives:
-        raise _missing(recipe, folder, [file for file in needed if not any(map(file.matches, inside.values()))])
-    return loose + archives
+class _TypedFile(NamedTuple):
+    """The rows of one file, typed but not yet joined."""
 
-
-def _missing(recipe: Recipe, folder: Path, files: Sequence[File]) -> InputError:
-    more = f" and {len(files) - 1} more files" if len(files) > 1 else ""
-    return InputError(f"{folder} lacks {files[0].name}{more}. {recipe.how_to_get}")
-
-
-def open_files(
-    recipe: Recipe, needed: Sequence[File], paths: Sequence[Path], folder: Path
-) -> Iterator[tuple[File, str, Stream]]:
-    """Each needed file once, in the order in which `paths` holds them."""
-    left = list(needed)
-
-    def which(name: str) -> File | None:
-        return next(
-            (file for file in left if file.matches(Path(name).as_posix().removeprefix(folder.as_posix()))), None
-        )
-
-    for path in paths:
-        for name, stream in unpack(path, lambda name: bool(_ARCHIVE.search(name) or which(name))):
-            if file := which(name):
-                left.remove(file)
-                yield file, name, stream
-            if not left:
-                return
-    raise _missing(recipe, folder, left)
+    kinds: Kinds
+    batches: list[Columns]
+    rows: int
 
 
 def read_dataset(recipe: Recipe, settings: Settings, paths: Sequence[Path], folder: Path) -> FlowTable:
-    if recipe.role == "generated":
-        return generated_demo(recipe.weeks)
-    needed = recipe.needs(settings)
-    parts: dict[File, list[Columns]] = {file: [] for file in needed}
-    kinds: dict[str, str] = {}
-    for file, name, stream in open_files(recipe, needed, paths, folder):
-        with reading(name):
-            for batch, kinds in _batches(recipe.layout(settings) if recipe.layout else None, name, stream):
-                if len(batch):
-                    parts[file].append(_typed(batch, kinds, recipe))
-        if not parts[file]:
-            raise InputError(f"{name} has no rows. {recipe.how_to_get}")
-    label = next(name for name, kind in kinds.items() if kind == "class")
-    rows = {file.name: sum(len(part[label].data) for part in parts[file]) for file in needed}
-    week = np.repeat(np.array([file.week for file in needed], np.int16), list(rows.values()))
-    columns = {
-        name: concatenate([part.pop(name) for file in needed for part in parts[file]])
-        for name, kind in kinds.items()
-        if kind != "unused"
-    }
-    addresses = [name for name in columns if kinds[name] == "address"]
-    columns |= {name: to_addresses(columns[name]) for name in addresses}
-    week = recipe.mend(columns, week, settings)
-    kept, notes = (week > 0) & (columns[label].data >= 0), []
-    if not kept.all():
-        notes.append(f"Rows that the recipe leaves out: {(~kept).sum():,}")
-        for name in columns:
-            columns[name] = columns[name].take(kept).tidy()
-    for empty in np.flatnonzero(np.bincount(week[kept], minlength=recipe.weeks + 1)[1:] == 0):
-        raise InputError(f"{folder}: week {empty + 1} has no rows. Is a file cut off? {recipe.how_to_get}")
+    """Read a dataset into one table, whose periods are the dataset's weeks.
+
+    Parameters
+    ----------
+    recipe, settings
+        The dataset, and the value of each of its settings.
+    paths, folder
+        What `find_files` found, and the dataset's folder in which it searched.
+    """
+    if recipe.generate is not None:
+        return recipe.generate()
+
+    files = _read_files(recipe, settings, paths, folder)
+    kinds = _common_kinds(files, folder)
+    [label] = class_columns(kinds)
+    rows_read = {file.name: typed.rows for file, typed in files.items()}
+    columns = _join_columns(list(files.values()), kinds)
+    week = _week_of_each_row(files)
+    if recipe.mend is not None:
+        week = recipe.mend(columns, week, settings)
+
+    week, notes = _leave_out_rows(columns, week, label)
     classes = columns.pop(label)
-    if len(classes.used()) < 2:
-        raise InputError(f"{folder}: all rows are of one class. Is a file cut off? {recipe.how_to_get}")
-    notes += other_cells({name: columns[name] for name in addresses}, recipe.public_names)
-    final = {name: ColumnKind("numeric" if column.values is None else kinds[name]) for name, column in columns.items()}
-    unused = {name: "the recipe leaves it out" for name, kind in kinds.items() if kind == "unused"}
-    about = TableSummary(0, label, {}, final, [], unused, notes, rows)
-    return assemble(columns, classes, week[kept], about, recipe.public_names)
+    _check_complete(recipe, folder, week, classes)
+
+    addresses = {name: column for name, column in columns.items() if kinds[name] is ColumnKind.ADDRESS}
+    notes += other_cells(addresses, recipe.public_names)
+    unused = {name: "the recipe leaves it out" for name, kind in kinds.items() if kind is UNUSED}
+    summary = TableSummary(0, label, {}, _final_kinds(columns, kinds), [], unused, notes, rows_read)
+    return assemble(columns, classes, week, summary, recipe.public_names)
 
 
-def _batches(layout: Layout | None, name: str, stream: Stream) -> Iterator[tuple[Batch, dict[str, str]]]:
-    text = blocks(stream)
-    if layout is None:
-        for batch in read_arff(name, next(text, TextChunk(1, "")), text):
-            kinds = {column: "nominal" if column in batch.declared else "numeric" for column in batch.cells}
-            if len(names := list(kinds)) != 48:
-                raise InputError(f"{name} declares {len(names)} attributes, but 48 are expected. Get the file again.")
-            yield batch, kinds | {names[4]: "address", names[5]: "address", names[-1]: "class"}
-    elif layout.separator:
-        yield from (
-            (batch, layout.kinds) for batch in read_headerless(name, text, list(layout.kinds), layout.separator)
-        )
-    else:
-        for batch in read_delimited(name, next(text, TextChunk(1, "")), text):
-            if [column.casefold() for column in batch.cells] != [column.casefold() for column in layout.kinds]:
-                raise InputError(f"{name}: the header must name these columns: {', '.join(layout.kinds)}.")
-            yield replace(batch, cells=dict(zip(layout.kinds, batch.cells.values(), strict=True))), layout.kinds
+def incomparable(recipe: Recipe, summary: TableSummary) -> str:
+    """Return why results on the rows that were read cannot be set against the paper's, or "" if they can."""
+    counts = [(file.name, summary.rows_read.get(file.name), file.rows) for file in recipe.files]
+    counts.append(("the dataset", sum(summary.rows_read.values()), recipe.rows))
+    for name, found, official in counts:
+        if found is None or official is None:
+            continue
+        if abs(found - official) > official * _ROW_COUNT_TOLERANCE:
+            return f"{name} has {found:,} rows, and the official one {official:,}"
+    return ""
 
 
-def _typed(batch: Batch, kinds: dict[str, str], recipe: Recipe) -> Columns:
+def _read_files(recipe: Recipe, settings: Settings, paths: Sequence[Path], folder: Path) -> dict[File, _TypedFile]:
+    """Read the files in the order in which the archives hold them, and return them in the recipe's order."""
+    needed = recipe.needs(settings)
+    layout = recipe.layout_for(settings)
+    typed = {}
+    for file, name, stream in open_files(recipe, needed, paths, folder):
+        typed[file] = _read_file(recipe, layout, name, stream)
+    return {file: typed[file] for file in needed}
+
+
+def _read_file(recipe: Recipe, layout: Layout, name: str, stream: Stream) -> _TypedFile:
+    batches, rows = [], 0
+    with reading(name):
+        for batch, kinds in parse_file(layout, name, stream):
+            if len(batch) > 0:
+                batches.append(_type_batch(recipe, batch, kinds))
+                rows += len(batch)
+    if rows == 0:
+        raise InputError(f"{name} has no rows. {recipe.how_to_get}")
+    return _TypedFile(kinds, batches, rows)
+
+
+def _type_batch(recipe: Recipe, batch: Batch, kinds: Kinds) -> Columns:
     columns = {}
     for name, kind in kinds.items():
-        if kind != "unused":
-            # Addresses are respelled once, when all batches are together.
-            converted = convert([batch], name, ColumnKind("nominal" if kind == "address" else kind), as_spelled=True)
-            if converted.odd_cells:
-                cell = converted.first_odd_cell[:40]
-                raise InputError(f"{batch.file}, column '{name}': '{cell}' is no number. {recipe.how_to_get}")
-            columns[name] = converted.column
+        if kind is UNUSED:
+            continue
+        # Addresses stay text for now. It is quicker to respell them once, when all batches are together.
+        read_as = ColumnKind.NOMINAL if kind is ColumnKind.ADDRESS else kind
+        converted = convert([batch], name, read_as, as_spelled=True)
+        if converted.odd_cells:
+            cell = converted.first_odd_cell[:_SHOWN_CHARACTERS]
+            raise InputError(f"{batch.file}, column '{name}': '{cell}' is no number. {recipe.how_to_get}")
+        columns[name] = converted.column
     return columns
 
 
-def incomparable(recipe: Recipe, about: TableSummary) -> str:
-    """Why results on these files cannot be set against the paper's; empty if they can."""
-    counts = [(file.name, about.rows_read[file.name], file.rows) for file in recipe.files if file.rows]
-    counts += [("the dataset", sum(about.rows_read.values()), recipe.rows)] if recipe.rows else []
-    for name, found, official in counts:
-        if abs(found - official) > official / 1000:
-            return f"{name} has {found:,} rows, and the official one {official:,}"
-    return ""
+def _common_kinds(files: dict[File, _TypedFile], folder: Path) -> Kinds:
+    """Return the kinds of the columns. Each ARFF file declares its own, so they may disagree."""
+    first, *others = files
+    for other in others:
+        if files[other].kinds != files[first].kinds:
+            raise InputError(f"{folder}: {first.name} and {other.name} must declare the same attributes, but do not.")
+    return files[first].kinds
+
+
+def _join_columns(files: Sequence[_TypedFile], kinds: Kinds) -> Columns:
+    """Join the batches into whole columns. This empties the batches, so that the rows are not in memory twice."""
+    batches = [batch for file in files for batch in file.batches]
+    columns = {}
+    for name, kind in kinds.items():
+        if kind is UNUSED:
+            continue
+        columns[name] = concatenate([batch.pop(name) for batch in batches])
+        if kind is ColumnKind.ADDRESS:
+            columns[name] = to_addresses(columns[name])
+    return columns
+
+
+def _week_of_each_row(files: dict[File, _TypedFile]) -> Array:
+    return np.concatenate([np.full(typed.rows, file.week, np.int16) for file, typed in files.items()])
+
+
+def _leave_out_rows(columns: Columns, week: Array, label: str) -> tuple[Array, list[str]]:
+    """Remove from `columns` the rows that have no week or no class. Return the other rows' weeks, and any note."""
+    has_class = columns[label].data >= 0
+    is_kept = (week > LEFT_OUT) & has_class
+    if is_kept.all():
+        return week, []
+    for name in columns:
+        columns[name] = columns[name].take(is_kept).tidy()
+    return week[is_kept], [f"Rows that the recipe leaves out: {np.count_nonzero(~is_kept):,}"]
+
+
+def _check_complete(recipe: Recipe, folder: Path, week: Array, classes: Column) -> None:
+    """Refuse a dataset that lacks a week or has only one class."""
+    advice = f"Is a file cut off? {recipe.how_to_get}"
+    rows_by_week = np.bincount(week, minlength=recipe.weeks + 1)
+    empty_weeks = [number for number in range(1, recipe.weeks + 1) if rows_by_week[number] == 0]
+    if empty_weeks:
+        raise InputError(f"{folder}: week {empty_weeks[0]} has no rows. {advice}")
+    if len(classes.used()) < 2:
+        raise InputError(f"{folder}: all rows are of one class. {advice}")
+
+
+def _final_kinds(columns: Columns, kinds: Kinds) -> dict[str, ColumnKind]:
+    """Return the kind of each column after mending. Times, and text that was turned into numbers, are numeric."""
+    final = {}
+    for name, column in columns.items():
+        if column.values is None:
+            final[name] = ColumnKind.NUMERIC
+        elif kinds[name] is ColumnKind.ADDRESS:
+            final[name] = ColumnKind.ADDRESS
+        else:
+            final[name] = ColumnKind.NOMINAL
+    return final

@@ -5,32 +5,92 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from harness.flows.table import Array, Column
+from harness.datasets.layouts import Layout
+from harness.errors import InputError
+from harness.flows.table import Array, Column, FlowTable
 
-Settings = Mapping[str, str]
+Settings = Mapping[str, str]  # the chosen value of each of a recipe's settings
 Columns = dict[str, Column]
+
+LEFT_OUT = 0  # the week that a recipe's `mend` gives a row to leave it out
 
 
 class Setting(NamedTuple):
-    """An assumption that the paper leaves open. The first choice is the default."""
+    """An assumption that the paper leaves open, and that the user can change with `--set`.
+
+    Parameters
+    ----------
+    choices
+        The values that it can take. The first is the default.
+    meaning
+        What it decides, in a few words for the report.
+    """
 
     choices: tuple[str, ...]
     meaning: str
 
+    @property
+    def default(self) -> str:
+        """The value that holds unless the user chooses another."""
+        return self.choices[0]
+
 
 class File(NamedTuple):
-    name: str  # where `fetch` puts it
+    """One file of a dataset.
+
+    Parameters
+    ----------
+    name
+        Its path in the dataset's folder, where `fetch` puts it. It is also found deeper down, gzipped or in an archive.
+    week
+        The week that its rows belong to, counted from 1.
+    rows
+        The number of rows in the official file, where known.
+    sha256
+        The checksum of the official file, where known.
+    pattern
+        A regular expression for the end of its path, where the name is not enough to find it.
+    only_if
+        A setting and a value. The file is then read only when the setting has that value.
+    """
+
+    name: str
     week: int = 1
-    rows: int | None = None  # in the official file, where known
+    rows: int | None = None
     sha256: str | None = None
-    pattern: str | None = None  # finds it at any depth; by default, its name
-    only_if: tuple[str, str] | None = None  # a setting and its value
+    pattern: str | None = None
+    only_if: tuple[str, str] | None = None
 
     def matches(self, path: str) -> bool:
-        return bool(re.search(rf"(?:^|/){self.pattern or re.escape(self.name)}(?:\.gz)?$", path, re.IGNORECASE))
+        """Tell whether a path, written with forward slashes, leads to this file or to a gzipped copy of it."""
+        pattern = self.pattern or re.escape(self.name)
+        return re.search(rf"(?:^|/){pattern}(?:\.gz)?$", path, re.IGNORECASE) is not None
+
+    def is_needed(self, settings: Settings) -> bool:
+        """Tell whether the file is read under these settings."""
+        if self.only_if is None:
+            return True
+        key, value = self.only_if
+        return settings[key] == value
 
 
 class Download(NamedTuple):
+    """Where `iptrunc fetch` gets a dataset.
+
+    Parameters
+    ----------
+    url
+        The address of the dataset's one file, or of an archive that holds all its files.
+    size
+        The size as the user is told it, such as `3 MB`.
+    sha256
+        The checksum of the download, where known.
+    git_blob
+        What `git hash-object` gives for the download, where only that is known.
+    only_when_named
+        Whether it is so large that `iptrunc fetch` gets it only when the user names it.
+    """
+
     url: str
     size: str
     sha256: str | None = None
@@ -38,33 +98,92 @@ class Download(NamedTuple):
     only_when_named: bool = False
 
 
-class Layout(NamedTuple):
-    """Each column of the files, in order, as `numeric`, `nominal`, `address`, `time`, `class` or `unused`."""
-
-    kinds: dict[str, str]
-    separator: str | None = None  # of files without a header
-
-
 @dataclass(frozen=True)
 class Recipe:
+    """All that is needed to get a dataset and to read it into one table.
+
+    Most recipes give only `name`, `title`, `files`, `layout` and `weeks`.
+
+    Parameters
+    ----------
+    name
+        The dataset's name on the command line, and that of its folder in the data folder. It is in lower case.
+    title
+        The dataset's name in reports.
+    role
+        `paper` for the paper's datasets, whose results are compared with the published ones, `stand-in` for any other
+        real data, and `generated` for generated traffic, which is run only when named or when there is no other data.
+    files
+        The files, in the order of their rows.
+    layout
+        The columns of the files: a `DelimitedLayout`, a `HeaderlessLayout` or an `ArffLayout`. Where it depends on the
+        settings, a function that takes them and returns the layout.
+    mend
+        A function `mend(columns, week, settings)` for the dataset's quirks. It gets the typed columns by name, and may
+        replace any of them in that dictionary. It also gets each row's week, and returns the weeks to be used, with
+        `LEFT_OUT` for each row to leave out.
+    weeks
+        The number of weeks, or of other periods. Each split trains on the first weeks and tests on all later ones.
+    cross_validated
+        Whether all rows are also cross-validated. A dataset of one week always is, since it has no other split.
+    rows
+        The number of rows in all official files together, where no count by file is known.
+    settings
+        The assumptions that the user can change, by name.
+    public_names
+        Cells of the address columns that are no address and hide nothing, such as `DNS`. No scheme changes them.
+    download
+        Where `iptrunc fetch` gets the files.
+    manual_steps
+        How to get the files by hand, where there is no download.
+    generate
+        A function without arguments that makes the whole table, in place of `files` and `layout`.
+    """
+
     name: str
     title: str
-    role: Literal["paper", "stand-in", "generated"]
+    role: Literal["paper", "stand-in", "generated"] = "stand-in"
     files: Sequence[File] = ()
-    layout: Callable[[Settings], Layout] | None = None  # None: an ARFF header gives it
-    # Mends the dataset's quirks in place, and returns each row's week; 0 leaves the row out.
-    mend: Callable[[Columns, Array, Settings], Array] = lambda columns, week, settings: week
+    layout: Layout | Callable[[Settings], Layout] | None = None
+    mend: Callable[[Columns, Array, Settings], Array] | None = None
     weeks: int = 1
     cross_validated: bool = False
-    rows: int | None = None  # in all official files together, where no count by file is known
+    rows: int | None = None
     settings: Mapping[str, Setting] = field(default_factory=dict)
     public_names: frozenset[str] = frozenset()
     download: Download | None = None
     manual_steps: str = ""
+    generate: Callable[[], FlowTable] | None = None
+
+    def __post_init__(self) -> None:
+        if self.name != self.name.lower():
+            raise InputError(f"The recipe '{self.name}' must have a name in lower case.")
+        if self.generate is None and (not self.files or self.layout is None):
+            raise InputError(f"The recipe '{self.name}' needs `files` and a `layout`, or else `generate`.")
+        for file in self.files:
+            if not 1 <= file.week <= self.weeks:
+                raise InputError(f"The recipe '{self.name}' has weeks={self.weeks}, but {file.name} week={file.week}.")
+        if self.weeks == 1:
+            object.__setattr__(self, "cross_validated", True)  # the class is frozen
 
     def needs(self, settings: Settings) -> list[File]:
-        return [file for file in self.files if not file.only_if or settings[file.only_if[0]] == file.only_if[1]]
+        """List the files that are read under these settings."""
+        return [file for file in self.files if file.is_needed(settings)]
+
+    def layout_for(self, settings: Settings) -> Layout:
+        """Return the layout of the files under these settings."""
+        if self.layout is None:
+            raise ValueError(f"{self.name} is generated, and has no layout")
+        if callable(self.layout):
+            return self.layout(settings)
+        return self.layout
 
     @property
     def how_to_get(self) -> str:
-        return f"To get it ({self.download.size}): iptrunc fetch {self.name}" if self.download else self.manual_steps
+        """A sentence that tells the user how to get the files."""
+        if self.download:
+            return f"To get it ({self.download.size}): iptrunc fetch {self.name}"
+        if self.manual_steps:
+            return self.manual_steps
+        names = ", ".join(file.name for file in self.files)
+        return f"Put {names} into the data folder's {self.name}/."

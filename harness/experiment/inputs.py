@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import defaults
-from harness.datasets.reader import find_files, read_dataset
+from harness.datasets.finding import find_files
+from harness.datasets.reader import read_dataset
 from harness.datasets.recipe import Recipe, Settings
 from harness.errors import InputError
 from harness.experiment.cells import Input

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from harness.datasets.catalogue import choose_settings, recipes
-from harness.datasets.reader import find_files, incomparable, read_dataset
+from harness.datasets.finding import find_files
+from harness.datasets.reader import incomparable, read_dataset
 from harness.errors import InputError
 from harness.flows.table import TableSummary
 from harness.schemes.catalogue import parse_scheme
@@ -183,8 +184,8 @@ def test_bad_settings(assignment):
 
 @pytest.mark.parametrize(("rows", "comparable"), [(178_810, True), (178_632, True), (178_631, False)])
 def test_a_tenth_of_a_percent_of_the_rows(rows, comparable):
-    about = TableSummary(rows, "", {}, {}, [], rows_read={"gureKddcup6percent.arff": rows})
-    assert bool(incomparable(recipes()["gurekddcup-6percent"], about)) != comparable
+    summary = TableSummary(rows, "", {}, {}, [], rows_read={"gureKddcup6percent.arff": rows})
+    assert bool(incomparable(recipes()["gurekddcup-6percent"], summary)) != comparable
 
 
 def test_check_needs_no_java(official_layouts):
