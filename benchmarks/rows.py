@@ -9,84 +9,139 @@ import pyarrow.parquet
 
 from benchmarks import generated
 from benchmarks.measure import iptrunc, timed
-from benchmarks.stock import run_stock
+from benchmarks.stock import J48, run_stock
 from harness.engine.arff import write_arff
 from harness.flows.addresses import Prefix
 from harness.flows.choices import ColumnChoices
 from harness.flows.load import load
 from harness.schemes.kprefix import KPrefix
 
+_REPEATS = 3
+_TRAINING_ROWS = 50_000
+_MOST_ROWS_FOR_STOCK = 1_000_000  # larger logs only show that our memory stays flat
+_IPV4_BITS = 32
+_K = 16
 
-def _formats(rows, work):
+
+def reading(data, work, full):
+    """Time reading a generated log in each format, against `pandas.read_csv` on the plain CSV."""
+    few, many = (100_000, 1_000_000) if full else (20_000, 200_000)
+    pandas_on_few, ours_on_few = _reading_seconds(few, work)
+    pandas_on_many, ours_on_many = _reading_seconds(many, work)
+    print(f"Reading and typing {few:,} and {many:,} generated rows, against pandas.read_csv on the plain CSV")
+    for name in ours_on_few:
+        small = ours_on_few[name] / pandas_on_few
+        large = ours_on_many[name] / pandas_on_many
+        growth = ours_on_many[name] / ours_on_few[name]
+        print(f"  {name:24} {small:.2f} and {large:.2f} times; ten times the rows take {growth:.1f} times as long")
+
+
+def _reading_seconds(rows, work):
+    """Return the seconds that pandas takes on the plain CSV, and ours by format."""
+    paths = _write_formats(rows, work)
+    pandas_seconds = _best_seconds(pd.read_csv, paths["CSV"])
+    our_seconds = {name: _best_seconds(_load, path) for name, path in paths.items()}
+    return pandas_seconds, our_seconds
+
+
+def _best_seconds(read, path):
+    return min(timed(read, path)[0] for _ in range(_REPEATS))
+
+
+def _load(path):
+    return load([path], [], ColumnChoices("label"))
+
+
+def _write_formats(rows, work):
+    """Write one generated log in every format, and return the paths by format."""
     table = generated.flow_table(rows)
     frame = table.to_pandas()
-    text = frame.to_csv(index=False)
-    dated = frame.assign(ts=pd.to_datetime(frame.ts, unit="s"))
-    argus = dated.assign(ts=dated.ts.dt.strftime("%Y/%m/%d %H:%M:%S.%f"), proto=" " + frame.proto)
-    argus["id.orig_p"] = argus["id.orig_p"].astype(object).where(frame.proto != "icmp", "0x0303")
-    zeek = "#separator \\x09\n#fields\t" + "\t".join(frame) + "\n#types\ttime\n"
+    csv = frame.to_csv(index=False).encode()
     contents = {
-        "CSV": text.encode(),
-        "CSV, gzip": gzip.compress(text.encode(), 1),
+        "CSV": csv,
+        "CSV, gzip": gzip.compress(csv, compresslevel=1),
         "CSV, semicolons, UTF-16": frame.to_csv(index=False, sep=";", decimal=",").encode("utf-16"),
-        "Argus": argus.to_csv(index=False).encode(),
-        "nfdump": (dated.to_csv(index=False) + "Summary\nflows,bytes,packets\n1,2,3\n").encode(),
-        "Zeek": (zeek + frame.to_csv(index=False, header=False, sep="\t")).encode(),
+        "Argus": _as_argus(frame).encode(),
+        "nfdump": _as_nfdump(frame).encode(),
+        "Zeek": _as_zeek(frame).encode(),
         "Zeek JSON": frame.to_json(orient="records", lines=True).encode(),
     }
     paths = {name: work / f"flows {name}" for name in [*contents, "CSV, zip", "Parquet", "ARFF"]}
     for name, content in contents.items():
         paths[name].write_bytes(content)
     with zipfile.ZipFile(paths["CSV, zip"], "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("flows.csv", text)
+        archive.writestr("flows.csv", csv)
     pyarrow.parquet.write_table(table, paths["Parquet"])
-    write_arff(paths["ARFF"], load([paths["CSV"]], [], ColumnChoices("label")).columns, np.arange(rows))
+    write_arff(paths["ARFF"], _load(paths["CSV"]).columns, np.arange(rows))
     return paths
 
 
-def reading(data, work, full):
-    def best(read):
-        return min(timed(read)[0] for _ in range(3))
+def _as_argus(frame):
+    """Write dates with slashes, padded protocols, and hexadecimal ports for ICMP."""
+    argus = frame.copy()
+    argus["ts"] = pd.to_datetime(frame.ts, unit="s").dt.strftime("%Y/%m/%d %H:%M:%S.%f")
+    argus["proto"] = " " + frame.proto
+    argus["id.orig_p"] = frame["id.orig_p"].astype(object).mask(frame.proto == "icmp", "0x0303")
+    return argus.to_csv(index=False)
 
-    sizes, seconds = (100_000, 1_000_000) if full else (20_000, 200_000), {}
-    for rows in sizes:
-        paths = _formats(rows, work)
-        seconds["pandas", rows] = best(lambda paths=paths: pd.read_csv(paths["CSV"]))
-        for name, path in paths.items():
-            seconds[name, rows] = best(lambda path=path: load([path], [], ColumnChoices("label")))
-    print(f"Reading and typing {sizes[0]:,} and {sizes[1]:,} generated rows, against pandas.read_csv on the plain CSV")
-    for name in paths:
-        small, large = (seconds[name, rows] / seconds["pandas", rows] for rows in sizes)
-        growth = seconds[name, sizes[1]] / seconds[name, sizes[0]]
-        print(f"  {name:24} {small:.2f} and {large:.2f} times; ten times the rows take {growth:.1f} times as long")
+
+def _as_nfdump(frame):
+    dated = frame.assign(ts=pd.to_datetime(frame.ts, unit="s"))
+    return dated.to_csv(index=False) + "Summary\nflows,bytes,packets\n1,2,3\n"
+
+
+def _as_zeek(frame):
+    fields = "\t".join(frame.columns)
+    header = f"#separator \\x09\n#fields\t{fields}\n#types\ttime\n"
+    return header + frame.to_csv(index=False, header=False, sep="\t")
 
 
 def predicting(data, work, full):
-    def log(rows, seed):
-        generated.flow_table(rows, seed).drop_columns("ts").to_pandas().to_csv(work / f"{rows}.csv", index=False)
-        return work / f"{rows}.csv"
-
-    cache, release = ["--cache", work / "cache"], work / "release"
-    iptrunc("release", log(50_000, 1), "--label", "label", "--folds", 2, "--out", release, *cache)
-    for rows in (100_000, 1_000_000, 4_000_000) if full else (200_000,):
-        predict = ["predict", release, log(rows, 2), "--out", work / "out", *cache]
+    """Time `predict` on generated logs, against stock Weka with the same model."""
+    cache = ["--cache", work / "cache"]
+    release, out = work / "release", work / "out"
+    training_log = _write_log(work, _TRAINING_ROWS, seed=1)
+    iptrunc("release", training_log, "--label", "label", "--folds", 2, "--out", release, *cache)
+    sizes = [100_000, 1_000_000, 4_000_000] if full else [200_000]
+    for rows in sizes:
+        predict = ["predict", release, _write_log(work, rows, seed=2), "--out", out, *cache]
         ours = iptrunc(*predict)
         print(f"predict, {rows:,} generated rows: {ours.seconds:.1f} s, {ours.peak_gib:.2f} GiB")
-        if rows > 1_000_000:  # only to show that memory stays flat
-            continue
-        iptrunc(*predict, "--arff")
-        stock = ["weka.classifiers.trees.J48", "-l", release / "j48.model", "-T", work / "out" / "rows.arff"]
-        output = f"weka.classifiers.evaluation.output.prediction.CSV -file {work / 'stock.csv'} -suppress"
-        seconds, _ = timed(lambda stock=stock, output=output: run_stock(*stock, "-classifications", output))
-        theirs = pd.read_csv(work / "stock.csv").predicted.str.partition(":")[2]
-        if list(theirs) != list(pd.read_csv(work / "out" / "predictions.csv")["class"]):
-            raise SystemExit("Stock Weka predicts other classes")
-        print(f"  stock ({seconds:.1f} s, same classes): {seconds / ours.seconds:.2f} times faster")
+        if rows <= _MOST_ROWS_FOR_STOCK:
+            iptrunc(*predict, "--arff")
+            seconds = _predict_with_stock(release, out, work)
+            print(f"  stock ({seconds:.1f} s, same classes): {seconds / ours.seconds:.2f} times faster")
+
+
+def _write_log(work, rows, seed):
+    path = work / f"{rows}.csv"
+    generated.flow_table(rows, seed).drop_columns("ts").to_pandas().to_csv(path, index=False)
+    return path
+
+
+def _predict_with_stock(release, out, work):
+    """Return the seconds that stock Weka takes on the rows in `out`, and check that it predicts our classes."""
+    stock_csv = work / "stock.csv"
+    output = f"weka.classifiers.evaluation.output.prediction.CSV -file {stock_csv} -suppress"
+    arguments = [J48, "-l", release / "j48.model", "-T", out / "rows.arff", "-classifications", output]
+    seconds, _ = timed(run_stock, *arguments)
+    # Weka puts the number of a class before its name, as in `2:scan`.
+    theirs = [cell.partition(":")[2] for cell in pd.read_csv(stock_csv).predicted]
+    ours = list(pd.read_csv(out / "predictions.csv")["class"])
+    if theirs != ours:
+        raise SystemExit("Stock Weka predicts other classes")
+    return seconds
 
 
 def k_prefix(data, work, full):
-    for count in (100_000, 1_000_000) if full else (100_000,):
-        numbers = np.unique(np.random.RandomState(0).randint(2**32, size=count)).tolist()
-        hosts = [str(Prefix(32, number, 32)) for number in numbers]
-        seconds, _ = timed(lambda hosts=hosts: KPrefix(16).fit(hosts).values(hosts))
-        print(f"k-prefix:16, fitted and applied to {count:,} generated addresses: {seconds:.1f} s")
+    """Time fitting k-prefix to generated addresses and applying it to them."""
+    counts = [100_000, 1_000_000] if full else [100_000]
+    for count in counts:
+        numbers = np.unique(np.random.RandomState(0).randint(2**_IPV4_BITS, size=count)).tolist()
+        hosts = [str(Prefix(_IPV4_BITS, number, _IPV4_BITS)) for number in numbers]
+        seconds, _ = timed(_fit_and_apply, hosts)
+        print(f"k-prefix:{_K}, fitted and applied to {count:,} generated addresses: {seconds:.1f} s")
+
+
+def _fit_and_apply(hosts):
+    return KPrefix(_K).fit(hosts).values(hosts)
