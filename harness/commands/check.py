@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from harness.analysis.numbers import Key, published
+from harness.analysis import numbers
+from harness.analysis.numbers import Key
 from harness.analysis.verdicts import compare_number
 from harness.datasets.catalogue import DatasetChoices
 from harness.datasets.reader import incomparable
@@ -75,9 +76,9 @@ def _address_counts(recipe: Recipe, flows: FlowTable, split: Split, measures: li
         row: list[Entry | str] = [split.train, scheme]
         for measure in measures:
             key, count = Key(recipe.name, split.train, scheme, measure), counts.get(measure) or 0
-            if key in published():
-                verdict = compare_number(published()[key], {key: count}, {}, reasons).verdict
-                row.append(Entry(str(count), published()[key].printed, verdict))
+            if key in numbers.published():
+                verdict = compare_number(numbers.published()[key], {key: count}, {}, reasons).verdict
+                row.append(Entry(str(count), numbers.published()[key].printed, verdict))
             else:
                 row.append(str(count))
         yield row

@@ -12,6 +12,7 @@ from filelock import FileLock
 from harness.datasets.finding import open_files
 from harness.datasets.recipe import Download, Recipe
 from harness.errors import InputError
+from harness.files import locked, replace_files
 from harness.flows.sources import reading
 
 _REMEDY = "Try again, give --mirror, or put the file into the dataset's folder by hand."
@@ -39,7 +40,8 @@ def fetch_dataset(recipe: Recipe, download: Download, data: Path, mirror: str | 
         try:
             _download(url, download, archive)
             _extract(recipe, archive, staging)
-            _move_files(recipe, staging, data / recipe.name)
+            with locked(data / recipe.name, leave_no_trace=True):
+                replace_files(data / recipe.name, {file.name: staging / file.name for file in recipe.files})
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
@@ -68,10 +70,3 @@ def _extract(recipe: Recipe, archive: Path, folder: Path) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         with reading(name), target.open("wb") as output:
             shutil.copyfileobj(stream, output)
-
-
-def _move_files(recipe: Recipe, source: Path, destination: Path) -> None:
-    for file in recipe.files:
-        target = destination / file.name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        (source / file.name).replace(target)
