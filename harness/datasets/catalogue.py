@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from harness import extensions
 from harness.datasets.recipe import Columns, Download, File, Layout, Recipe, Setting, Settings
 from harness.errors import InputError, suggest
+from harness.flows.numbers import parse_number
 from harness.flows.table import Array, Column
-from harness.flows.values import parse_number
 
 _GURE_COLUMNS = """connection_number start_time orig_port resp_port orig_ip resp_ip duration protocol_type service flag
     src_bytes dst_bytes land wrong_fragment urgent hot num_failed_logins logged_in num_compromised root_shell

@@ -12,7 +12,7 @@ from filelock import FileLock
 from harness.datasets.reader import open_files
 from harness.datasets.recipe import Download, Recipe
 from harness.errors import InputError
-from harness.flows.sources import reading
+from harness.flows.unpacking import reading
 
 
 def fetch_dataset(recipe: Recipe, download: Download, data: Path, mirror: str | None = None) -> None:

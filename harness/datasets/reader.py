@@ -12,13 +12,15 @@ from harness.datasets.generated import generated_demo
 from harness.datasets.recipe import Columns, File, Layout, Recipe, Settings
 from harness.errors import InputError
 from harness.flows.arff import read_arff
+from harness.flows.batch import Batch
 from harness.flows.conversion import convert
 from harness.flows.delimited import read_delimited
 from harness.flows.load import other_cells
 from harness.flows.rows import read_headerless
-from harness.flows.sources import Stream, TextChunk, blocks, reading, unpack
+from harness.flows.sources import TextChunk, blocks
 from harness.flows.table import ColumnKind, FlowTable, TableSummary, assemble, concatenate
-from harness.flows.values import Batch, to_addresses
+from harness.flows.text import to_addresses
+from harness.flows.unpacking import Stream, reading, unpack
 
 _ARCHIVE = re.compile(r"\.(?:zip|tar|tgz|tar\.gz)$", re.IGNORECASE)
 

@@ -11,7 +11,7 @@ from harness.engine.java import weka_version
 from harness.engine.stock import portable_command
 from harness.experiment.cells import Cell, Experiment, Outcome, TreeView
 from harness.experiment.export import ARFF_FOLDER, stock_arguments
-from harness.flows.values import class_key
+from harness.flows.text import class_key
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import mask
 from harness.results import metrics

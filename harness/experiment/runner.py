@@ -16,8 +16,8 @@ from harness.experiment.estimates import table_bytes
 from harness.experiment.sharing import CellGroup, group_cells
 from harness.experiment.training import Training, run_training
 from harness.files import sha256
-from harness.flows.sources import require_file
 from harness.flows.table import FlowTable
+from harness.flows.unpacking import require_file
 from harness.privacy.placeholders import Secrets
 from harness.results.splits import all_splits
 from harness.schemes.base import Scheme

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from harness.errors import InputError
+from harness.errors import InputError, suggest
 
 PERIOD_SECONDS = {"hour": 3600, "day": 86400, "week": 7 * 86400}
 
@@ -13,6 +13,15 @@ PERIOD_SECONDS = {"hour": 3600, "day": 86400, "week": 7 * 86400}
 def name_key(column: str) -> str:
     """Return what is compared of a column's name, in which letter case and padding do not count."""
     return " ".join(column.split()).casefold()
+
+
+def find_column(name: str, names: Collection[str], file: str) -> str:
+    """Return the one of a file's column `names` that the user means by `name`, or refuse the file."""
+    key = name_key(name)
+    for candidate in names:
+        if name_key(candidate) == key:
+            return candidate
+    raise InputError(f"{file} has no column '{name}'. {suggest(name, names)}")
 
 
 @dataclass(frozen=True)
@@ -30,11 +39,17 @@ class ColumnChoices:
             re.compile(self.label_pattern or "")
         except re.error as error:
             raise InputError(f"--label-pattern is not a regular expression: {error}.") from None
-        roles = [[self.label], self.drop, [*self.address, *self.keep]]
-        roles_of_column = Counter(key for role in roles for key in set(map(name_key, role)))
-        for name, count in roles_of_column.items():
-            if count > 1:
-                raise InputError(f"The column '{name}' is given two roles. Give it one.")
+        roles = [[self.label], self.drop, [*self.address, *self.keep]]  # --address and --keep go together
+        roles_of_column: Counter[str] = Counter()
+        for names in roles:
+            roles_of_column.update({name_key(name) for name in names})
+        conflicts = [name for name, count in roles_of_column.items() if count > 1]
+        if conflicts:
+            raise InputError(f"The column '{conflicts[0]}' is given two roles. Give it one.")
+
+    def drops(self, column: str) -> bool:
+        """Tell whether `--drop` names this column."""
+        return name_key(column) in map(name_key, self.drop)
 
     def keeps(self, column: str) -> bool:
         """Tell whether `--keep` names this column."""
@@ -55,9 +70,11 @@ class PeriodChoice:
     @property
     def time_column(self) -> str:
         """The column that `by_time` names."""
-        return (self.by_time or "").rpartition(":")[0]
+        column, _, _unit = (self.by_time or "").rpartition(":")
+        return column
 
     @property
     def time_unit(self) -> str:
         """The period that `by_time` names: hour, day or week."""
-        return (self.by_time or "").rpartition(":")[2].lower()
+        _column, _, unit = (self.by_time or "").rpartition(":")
+        return unit.lower()

@@ -6,114 +6,176 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.flows import times
 from harness.flows.addresses import parse_address, parse_integer_address, parse_prefix
+from harness.flows.batch import Batch, joined_text
 from harness.flows.conversion import convert
 from harness.flows.endpoints import is_endpoint
-from harness.flows.names import named_like_address, named_like_end_of_flow
+from harness.flows.names import is_unnamed, named_like_address, named_like_end_of_flow, named_like_label
+from harness.flows.numbers import parse_number
 from harness.flows.table import Column, ColumnKind
-from harness.flows.values import MISSING, Batch, joined, one_case, parse_number, to_names
+from harness.flows.text import is_missing
+from harness.flows.times import is_date_or_time
 
 EMPTY = "it is empty"
-_SECOND_LABEL = re.compile(r"label|class|attack|category|^type$", re.IGNORECASE)
-_NUMBERS = re.compile(r"(?:\d++(?:\.\d++)?+(?: |$))*+")
-_SAMPLE = 200
-_NUMERIC_SHARE = 0.8
+
+_PLAIN_NUMBERS = re.compile(r"(?:\d++(?:\.\d++)?+(?: |$))*+")  # such as `7 0.5 12`, or nothing
+_SAMPLE_CELLS = 200
+_FEWEST_CELLS_TO_JUDGE_BY = 100
+_LEAST_INTEGER_ADDRESS = 2**24  # below that lies only the unused 0.0.0.0/8
+
+# The shares of its cells from which a column counts as one thing or another.
 _ADDRESS_SHARE = 0.1
+_ADDRESS_SHARE_FOR_A_ROLE = 0.5  # a bare role such as `client` says less than `client_ip`, so the values must say more
+_TIME_SHARE = 0.5
+_TEXT_SHARE = 0.8
+_NUMERIC_SHARE = 0.8
+_NOTEWORTHY_NUMERIC_SHARE = 0.2
 _UNIQUE_SHARE = 0.9
 
 
 class Finding(NamedTuple):
+    """What a column was found to be."""
+
     kind: ColumnKind
     objection: str = ""  # why the column is left out, unless the user keeps it
-    note: str = ""
+    note: str = ""  # what the user is told if the column stays
     column: Column | None = None  # where typing it was part of finding out
     integers: bool = False  # an address column that is written as numbers
 
 
+class _Sample:
+    """Cells from all over a column, trimmed and without the missing ones."""
+
+    def __init__(self, batches: Sequence[Batch], name: str) -> None:
+        parts = [batch.cells[name].drop_null() for batch in batches]
+        step = sum(map(len, parts)) // _SAMPLE_CELLS + 1
+        picked: list[str] = []
+        first = 0
+        for part in parts:
+            picked += part.take(np.arange(first, len(part), step)).cast(pa.string()).to_pylist()
+            first = (first - len(part)) % step  # the steps go on evenly in the next part
+        self.cells = [cell for cell in map(str.strip, picked) if not is_missing(cell)]
+        # Most columns are like this, and one search spares them the tests of each cell.
+        self.is_plain_numbers = _PLAIN_NUMBERS.fullmatch(" ".join(self.cells)) is not None
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """Return the share of the cells that pass a test, which is 0 if there are none."""
+        if not self.cells:
+            return 0.0
+        passed = sum(count for cell, count in Counter(self.cells).items() if test(cell))
+        return passed / len(self.cells)
+
+
 def examine(batches: Sequence[Batch], name: str) -> Finding:
+    """Find out from its content and its name what a column holds, and whether it should be left out."""
     finding = _by_content(batches, name)
-    if finding.kind is not ColumnKind.ADDRESS and finding.objection != EMPTY:
-        if _SECOND_LABEL.search(name):
-            return finding._replace(objection="it is named like a second label, which would give the class away")
-        if re.fullmatch(r"(?i)unnamed(?:\.\d+|: \d+)?", name):
-            return finding._replace(objection="it has no name")
+    if finding.kind is ColumnKind.ADDRESS or finding.objection == EMPTY:
+        return finding
+    if named_like_label(name):
+        return finding._replace(objection="it is named like a second label, which would give the class away")
+    if is_unnamed(name):
+        return finding._replace(objection="it has no name")
     return finding
-
-
-def _sample(batches: Sequence[Batch], name: str) -> list[str]:
-    """Cells from all over the column, without the missing ones."""
-    cells = [batch.cells[name].drop_null() for batch in batches]
-    step, start, picked = sum(map(len, cells)) // _SAMPLE + 1, 0, []
-    for part in cells:
-        picked += part.take(np.arange(-start % step, len(part), step)).cast("string").to_pylist()
-        start += len(part)
-    return [cell for cell in map(str.strip, picked) if cell.lower() not in MISSING]
 
 
 def holds_endpoints(batches: Sequence[Batch], name: str) -> bool:
     """Tell whether a column is an address column in which some cells also have a port."""
-    sample = _sample(batches, name)
-    endpoints = sum(map(is_endpoint, sample))
-    return endpoints > 0 and endpoints + sum(bool(parse_prefix(cell)) for cell in sample) >= _ADDRESS_SHARE * len(
-        sample
-    )
+    sample = _Sample(batches, name)
+    if not any(map(is_endpoint, sample.cells)):
+        return False
+    return sample.share(lambda cell: is_endpoint(cell) or parse_prefix(cell)) >= _ADDRESS_SHARE
 
 
-def find_addresses(batches: Sequence[Batch], name: str) -> Finding | None:
-    """Return the finding that a column holds addresses, or None if it does not."""
-    sample = _sample(batches, name)
-    if named_like_address(name) or named_like_end_of_flow(name):
-        # A bare role such as `client` says less than `client_ip`, so the values must say more.
-        needed = _ADDRESS_SHARE if named_like_address(name) else 0.5
-        if sum(map(_is_integer_address, sample)) > needed * len(sample):
-            return Finding(ColumnKind.ADDRESS, integers=True)
-    if _NUMBERS.fullmatch(" ".join(sample)):
-        return None
-    if sum(bool(parse_prefix(cell)) for cell in sample) >= _ADDRESS_SHARE * len(sample):
-        return Finding(ColumnKind.ADDRESS)
-    if named_like_address(name) and any(map(parse_address, to_names(batches, name).names)):
-        return Finding(ColumnKind.ADDRESS)
-    return None
+def holds_addresses(batches: Sequence[Batch], name: str) -> bool:
+    """Tell whether a column holds addresses, as text or as numbers."""
+    return _as_addresses(batches, name, _Sample(batches, name)) is not None
 
 
 def _by_content(batches: Sequence[Batch], name: str) -> Finding:
-    if addresses := find_addresses(batches, name):
+    sample = _Sample(batches, name)
+    if addresses := _as_addresses(batches, name, sample):
         return addresses
-    sample = _sample(batches, name)
-    all_numbers = bool(_NUMBERS.fullmatch(" ".join(sample)))
-    others = Counter(() if all_numbers else sample)
-
-    def share(test: Callable[[str], object]) -> float:
-        """Of the sample, the part that passes a test which no plain number passes."""
-        return sum(count for cell, count in others.items() if test(cell)) / max(len(sample), 1)
-
-    if any(name in batch.times for batch in batches) or share(times.DATE_OR_TIME.fullmatch) > 0.5:
+    if _holds_times(batches, name, sample):
         return Finding(ColumnKind.TIME, "it is a date or a time")
-    note = ""
-    if name not in batches[0].declared and (len(sample) < 100 or share(lambda cell: parse_number(cell) is None) < 0.8):
-        column, odd, _ = convert(batches, name, ColumnKind.NUMERIC)
-        numbers = len(column.data) - np.count_nonzero(np.isnan(column.data))
-        if numbers and numbers >= _NUMERIC_SHARE * (numbers + odd):
-            note = f"'{name}' is numeric; cells that are no number and count as missing: {odd:,}" if odd else ""
-            return Finding(ColumnKind.NUMERIC, "", note, column)
-        if not numbers + odd:
-            return Finding(ColumnKind.NUMERIC, EMPTY, "", column)
-        if 4 * numbers > odd:
-            note = f"'{name}' is nominal, because {odd:,} of its {numbers + odd:,} cells are no number"
-    # The sample spares most columns the count, which is slow where it matters.
-    if len(set(sample)) > _UNIQUE_SHARE * len(sample):
-        cells = joined(batches, name)
-        if pc.count_distinct(cells).as_py() > _UNIQUE_SHARE * len(cells) > _UNIQUE_SHARE:
-            return Finding(ColumnKind.NOMINAL, "it is an identifier: nearly every row has its own value")
-    column = to_names(batches, name)
+    if name in batches[0].declared or _is_surely_text(sample):
+        return _as_text(batches, name, sample)
+    return _as_numbers_or_text(batches, name, sample)
+
+
+def _as_addresses(batches: Sequence[Batch], name: str, sample: _Sample) -> Finding | None:
+    if _holds_integer_addresses(name, sample):
+        return Finding(ColumnKind.ADDRESS, integers=True)
+    if sample.is_plain_numbers:
+        return None
+    if sample.share(parse_prefix) >= _ADDRESS_SHARE:
+        return Finding(ColumnKind.ADDRESS)
     if named_like_address(name):
-        return Finding(ColumnKind.NOMINAL, "it is named like a host or an address, but holds no IP address")
-    return Finding(ColumnKind.NOMINAL, "" if column.names else EMPTY, note, one_case(name, column))
+        # With such a name, one address anywhere in the column is enough.
+        all_cells = convert(batches, name, ColumnKind.NOMINAL, as_spelled=True).column.names
+        if any(map(parse_address, all_cells)):
+            return Finding(ColumnKind.ADDRESS)
+    return None
+
+
+def _holds_integer_addresses(name: str, sample: _Sample) -> bool:
+    if named_like_address(name):
+        return sample.share(_is_integer_address) > _ADDRESS_SHARE
+    if named_like_end_of_flow(name):
+        return sample.share(_is_integer_address) > _ADDRESS_SHARE_FOR_A_ROLE
+    return False
 
 
 def _is_integer_address(cell: str) -> bool:
     address = parse_integer_address(cell)
-    return bool(address and address.number >= 2**24)  # below that lies only the unused 0.0.0.0/8
+    return address is not None and address.number >= _LEAST_INTEGER_ADDRESS
+
+
+def _holds_times(batches: Sequence[Batch], name: str, sample: _Sample) -> bool:
+    if any(name in batch.times for batch in batches):
+        return True
+    return not sample.is_plain_numbers and sample.share(is_date_or_time) > _TIME_SHARE
+
+
+def _is_surely_text(sample: _Sample) -> bool:
+    """Tell whether the sample makes it needless to try the whole column as numbers."""
+    if sample.is_plain_numbers or len(sample.cells) < _FEWEST_CELLS_TO_JUDGE_BY:
+        return False
+    return sample.share(lambda cell: parse_number(cell) is None) >= _TEXT_SHARE
+
+
+def _as_numbers_or_text(batches: Sequence[Batch], name: str, sample: _Sample) -> Finding:
+    column, odd_cells, _ = convert(batches, name, ColumnKind.NUMERIC)
+    numbers = len(column.data) - np.count_nonzero(np.isnan(column.data))
+    filled_cells = numbers + odd_cells
+    if filled_cells == 0:
+        return Finding(ColumnKind.NUMERIC, EMPTY, column=column)
+    note = ""
+    if numbers / filled_cells >= _NUMERIC_SHARE:
+        if odd_cells:
+            note = f"'{name}' is numeric; cells that are no number and count as missing: {odd_cells:,}"
+        return Finding(ColumnKind.NUMERIC, note=note, column=column)
+    if numbers / filled_cells > _NOTEWORTHY_NUMERIC_SHARE:
+        note = f"'{name}' is nominal, because {odd_cells:,} of its {filled_cells:,} cells are no number"
+    return _as_text(batches, name, sample, note)
+
+
+def _as_text(batches: Sequence[Batch], name: str, sample: _Sample, note: str = "") -> Finding:
+    if _is_identifier(batches, name, sample):
+        return Finding(ColumnKind.NOMINAL, "it is an identifier: nearly every row has its own value")
+    if named_like_address(name):
+        return Finding(ColumnKind.NOMINAL, "it is named like a host or an address, but holds no IP address")
+    column = convert(batches, name, ColumnKind.NOMINAL).column
+    objection = "" if column.names else EMPTY
+    return Finding(ColumnKind.NOMINAL, objection, note, column)
+
+
+def _is_identifier(batches: Sequence[Batch], name: str, sample: _Sample) -> bool:
+    # The sample spares most columns the full count, which is slow.
+    if len(set(sample.cells)) <= _UNIQUE_SHARE * len(sample.cells):
+        return False
+    cells = joined_text(batches, name)
+    distinct: int = pc.count_distinct(cells).as_py()
+    return len(cells) > 1 and distinct > _UNIQUE_SHARE * len(cells)

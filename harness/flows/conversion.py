@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.flows import times
+from harness.flows.batch import Batch
+from harness.flows.numbers import to_numbers
 from harness.flows.table import Column, ColumnKind, concatenate
-from harness.flows.values import Batch, one_case, to_addresses, to_classes, to_names, to_numbers
+from harness.flows.text import one_case, to_addresses, to_classes, to_names
+from harness.flows.times import to_seconds
 
 
 class Converted(NamedTuple):
@@ -43,7 +45,7 @@ def convert(
     if kind is ColumnKind.NUMERIC:
         return _numbers(batches, name)
     if kind is ColumnKind.TIME:
-        return Converted(Column(times.agreed(times.readings(batches, name), batches[0].file, name)))
+        return Converted(to_seconds(batches, name))
     names = to_names(batches, name)
     if kind is ColumnKind.ADDRESS:
         return Converted(to_addresses(names))
@@ -55,11 +57,13 @@ def convert(
 
 
 def _numbers(batches: Sequence[Batch], name: str) -> Converted:
-    parts, odd_cells, first_odd_cell = [], 0, ""
+    parts = []
+    odd_cells = 0
+    first_odd_cell = ""
     for batch in batches:
         numbers, odd_rows = to_numbers(batch, name)
         parts.append(numbers)
-        if len(odd_rows) and not odd_cells:
+        if odd_cells == 0 and len(odd_rows) > 0:
             first_odd_cell = batch.cells[name][int(odd_rows[0])].as_py()
         odd_cells += len(odd_rows)
     return Converted(concatenate(parts), odd_cells, first_odd_cell)

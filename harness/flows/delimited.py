@@ -1,136 +1,167 @@
-"""Delimited text with a header, as people, Argus and nfdump save it."""
+"""Reading delimited text with a header, as people, Argus and nfdump save it."""
 
-import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
-import clevercsv
 import pyarrow.compute as pc
 
 from harness.errors import InputError
-from harness.flows.addresses import parse_address
-from harness.flows.rows import BLANK, Dialect, blank_out, column_names, parse_block
+from harness.flows.batch import Batch
+from harness.flows.choices import name_key
+from harness.flows.rows import BLANK, BYTE_ORDER_MARK, Dialect, blank_out, column_names, parse_chunk
+from harness.flows.sizes import check_width
+from harness.flows.sniffing import find_decimal_mark, find_dialect, find_header, split_line
 from harness.flows.sources import TextChunk, side_by_side
-from harness.flows.values import Batch, check_width, parse_number
 
-_HEAD_LINES = 100
-_NFDUMP_SUMMARY = (
-    rf'"?Summary{BLANK}\n+"?flows\W+bytes.*\n+.*|Summary: total flows.*|Time window: .*'
-    r"|Total (?:flows|records) processed: .*|Sys: .*flows/second.*|No matching flows"
-)
-_SURE_DECIMAL = r"(?m)^ *[+-]?(?:\d+{0}(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}){0}\d+)(?:[eE][+-]?\d+| ?[KMG])? *$"
+_SEARCHED_LINES = 500  # of a file's start, for lines with content
+_SAMPLED_LINES = 100
+_NFDUMP_SUMMARIES = [
+    rf'"?Summary{BLANK}\n+"?flows\W+bytes.*\n+.*',  # in CSV: a title, a header and one row
+    r"Summary: total flows.*",
+    r"Time window: .*",
+    r"Total (?:flows|records) processed: .*",
+    r"Sys: .*flows/second.*",
+    r"No matching flows",
+]
+_NOISE = "|".join([BLANK, *_NFDUMP_SUMMARIES])
+# Spaces at either end of a line, and all but the last of a run of spaces.
+_SPARE_SPACES = re.compile(r"^ +| +$| +(?= )", re.MULTILINE)
+
+
+class _Line(NamedTuple):
+    position: int  # counted from 0
+    text: str
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """How one file is written, as its first lines show."""
+
+    file: str
+    dialect: Dialect
+    names: list[str]
+    decimal: str
+    header_lines: int  # the lines up to and including the header
+    noise: str  # a regular expression for the lines that are no rows
+    digit_columns: list[str]  # those whose cells seem to start with a digit, as numbers and addresses do
 
 
 def read_delimited(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
-    """Finds the separator and the header, and passes over everything that is not a row."""
-    noise = f"{BLANK}|{_NFDUMP_SUMMARY}"
-    lines = blank_out(TextChunk(1, "\n".join(head.text.split("\n", 500)[:500]) + "\n"), noise).text.split("\n")
-    numbered = [(number, line) for number, line in enumerate(lines) if line][:_HEAD_LINES]
-    if not numbered:
+    """Find the separator and the header in the first chunk, `head`, and yield the rows without all other lines."""
+    layout = _find_layout(file, head)
+    first_rows = _without_first_lines(head, layout.header_lines)
+    return side_by_side(partial(_parse, layout), chain([first_rows], rest))
+
+
+def _find_layout(file: str, head: TextChunk) -> _Layout:
+    lines = _first_filled_lines(head)
+    if not lines:
         raise InputError(f"{file} is empty. Give a flow log with a header and rows.")
-    dialect = _sniff([line for _, line in numbered])
-    rows = [_split(line, dialect) for _, line in numbered]
-    header = _find_header(file, rows)
+    dialect = find_dialect([line.text for line in lines])
+    rows = [split_line(line.text, dialect) for line in lines]
+    header = find_header(file, rows)
     names = column_names(rows[header])
     check_width(file, names)
-    decimal = _decimal_mark(rows[header + 1 :], dialect.delimiter)
-    # Files that were joined repeat their titles and their header.
-    titles = "".join(f"|\ufeff?{re.escape(line)}" for _, line in numbered[:header])
-    start = numbered[header][0] + 1
-    # A column of numbers or addresses, not the first, where a title may stand.
-    witnesses = [
-        name for name, cell in zip(names[1:], rows[-1][1:], strict=False) if cell[:1].isdigit() and name[0].isalpha()
-    ]
-
-    def parse(block: TextChunk) -> Batch:
-        if dialect.delimiter == " ":
-            block = TextChunk(block.line, re.sub(r"(?m)^ +| +$| +(?= )", "", block.text))
-        elif dialect.quote in block.text and f"{dialect.delimiter} {dialect.quote}" in block.text:
-            block = TextChunk(block.line, _unpad_quotes(block.text, dialect))
-        # Looking for noise costs as much as parsing, and there is none if a digit starts a column in every row.
-        with suppress(InputError):
-            cells = parse_block(file, block, names, dialect) if witnesses else {}
-            if any(_starts_with_digits(cells[name]) for name in witnesses):
-                return Batch(file, cells, decimal)
-        block = _without_headers(file, blank_out(block, noise + titles), names, dialect)
-        return Batch(file, parse_block(file, block, names, dialect), decimal)
-
-    return side_by_side(
-        parse, chain([TextChunk(head.line + start, "".join(head.text.split("\n", start)[start:]))], rest)
+    # Files that were joined repeat their titles.
+    titles = [f"{BYTE_ORDER_MARK}?{re.escape(line.text)}" for line in lines[:header]]
+    return _Layout(
+        file=file,
+        dialect=dialect,
+        names=names,
+        decimal=find_decimal_mark(rows[header + 1 :], dialect.delimiter),
+        header_lines=lines[header].position + 1,
+        noise="|".join([_NOISE, *titles]),
+        digit_columns=_digit_columns(names, rows[-1]),
     )
 
 
-def _starts_with_digits(cells: Any) -> bool:
-    bounds = pc.min_max(cells, skip_nulls=False).as_py()
-    return bool(bounds["min"] and bounds["min"][0].isdigit() and bounds["max"][0] <= "9")
+def _first_filled_lines(head: TextChunk) -> list[_Line]:
+    searched = head.text.split("\n", _SEARCHED_LINES)[:_SEARCHED_LINES]
+    without_noise = blank_out(TextChunk(1, "\n".join(searched) + "\n"), _NOISE)
+    filled = [_Line(position, text) for position, text in enumerate(without_noise.text.split("\n")) if text]
+    return filled[:_SAMPLED_LINES]
 
 
-def _sniff(lines: list[str]) -> Dialect:
-    # The last lines are past any title. Only the shape of the rows matters, and long lines are slow.
-    sample = "\n".join(line[:2000] for line in lines[-min(20, len(lines) // 2 + 1) :])
-    candidates = [mark for mark in ",;\t|" if mark in sample] or [" "]
-    found = clevercsv.Detector().detect(sample, delimiters=candidates)
-    if not found or not found.delimiter:
-        return Dialect(max(candidates, key=sample.count))
-    return Dialect(found.delimiter, "'" if found.quotechar == "'" else '"')
+def _digit_columns(names: list[str], row: list[str]) -> list[str]:
+    """Return the columns in which a first digit tells `row` from the header. The first may hold a title instead."""
+    _first, *others = zip(names, row, strict=False)
+    return [name for name, cell in others if cell and cell[0].isdigit() and name[0].isalpha()]
 
 
-def _split(line: str, dialect: Dialect) -> list[str]:
+def _without_first_lines(chunk: TextChunk, count: int) -> TextChunk:
+    *_, remainder = chunk.text.split("\n", count)
+    return TextChunk(chunk.line + count, remainder)
+
+
+def _parse(layout: _Layout, chunk: TextChunk) -> Batch:
+    chunk = _without_padding(chunk, layout.dialect)
+    # Looking for noise costs as much as parsing, and most chunks have none.
+    cells = _parse_if_only_rows(layout, chunk)
+    if cells is None:
+        only_rows = _without_repeated_headers(layout, blank_out(chunk, layout.noise))
+        cells = parse_chunk(layout.file, only_rows, layout.names, layout.dialect)
+    return Batch(layout.file, cells, layout.decimal)
+
+
+def _parse_if_only_rows(layout: _Layout, chunk: TextChunk) -> dict[str, Any] | None:
+    """Return the cells if every line is surely a row, because a digit starts every cell of some column."""
+    if not layout.digit_columns:
+        return None
     try:
-        return next(
-            csv.reader([line.strip(" ")], delimiter=dialect.delimiter, quotechar=dialect.quote, skipinitialspace=True)
+        cells = parse_chunk(layout.file, chunk, layout.names, layout.dialect)
+    except InputError:  # the ragged line may be noise
+        return None
+    if any(_all_start_with_a_digit(cells[name]) for name in layout.digit_columns):
+        return cells
+    return None
+
+
+def _all_start_with_a_digit(cells: Any) -> bool:
+    # All cells sort between these two, which are None if any cell is missing.
+    bounds = pc.min_max(cells, skip_nulls=False).as_py()
+    first, last = bounds["min"], bounds["max"]
+    if not first:
+        return False
+    return bool(first[0].isdigit() and last[0] <= "9")
+
+
+def _without_padding(chunk: TextChunk, dialect: Dialect) -> TextChunk:
+    """Remove the spaces that the parser would take for empty cells, or that would hide a quote from it."""
+    if dialect.delimiter == " ":
+        return TextChunk(chunk.line, _SPARE_SPACES.sub("", chunk.text))
+    # `a, "b"` is how people type `a,"b"`. The search for the quote alone is much the quicker.
+    quote = dialect.quote
+    if quote in chunk.text and f"{dialect.delimiter} {quote}" in chunk.text:
+        cell_start = rf"^|{re.escape(dialect.delimiter)}"
+        quoted_cell = rf"{quote}(?:[^{quote}]|{quote}{quote})*+{quote}"
+        padded = re.compile(rf"(?P<start>{cell_start}) *(?P<cell>{quoted_cell})", re.MULTILINE)
+        return TextChunk(chunk.line, padded.sub(r"\g<start>\g<cell>", chunk.text))
+    return chunk
+
+
+def _without_repeated_headers(layout: _Layout, chunk: TextChunk) -> TextChunk:
+    """Empty the lines that repeat the header, as in files that were joined."""
+    padding = r"""[ "']*+"""
+    unnamed_first_column = rf"{padding}{re.escape(layout.dialect.delimiter)}?"
+    any_name = "|".join(map(re.escape, layout.names))
+    # Most rows start with a digit, and `(?!\d)` passes over them at once.
+    starts_like_header = rf"\n(?!\d)(?P<line>{BYTE_ORDER_MARK}?{unnamed_first_column}{padding}(?i:{any_name}).*)"
+    expected = [name_key(name) for name in layout.names]
+    text = re.sub(starts_like_header, partial(_empty_if_header, layout, expected, chunk), "\n" + chunk.text)
+    return TextChunk(chunk.line, text.removeprefix("\n"))
+
+
+def _empty_if_header(layout: _Layout, expected: list[str], chunk: TextChunk, match: re.Match[str]) -> str:
+    found = [name_key(name) for name in column_names(split_line(match["line"], layout.dialect))]
+    if found == expected:
+        return "\n"
+    if sorted(found) == sorted(expected):
+        raise InputError(
+            f"{layout.file}, line {chunk.line_at(match.start())}: the header is repeated with the columns in another "
+            "order. Split the file there and give both parts."
         )
-    except csv.Error:  # a cell longer than the module's limit
-        return line.split(dialect.delimiter)
-
-
-def _unpad_quotes(text: str, dialect: Dialect) -> str:
-    """`a, "b"` is how people type `a,"b"`, but a CSV parser takes such a quote for text."""
-    quote, delimiter = dialect.quote, re.escape(dialect.delimiter)
-    cell = rf"(^|{delimiter}) *({quote}(?:[^{quote}]|{quote}{quote})*+{quote})"
-    return re.sub(cell, r"\1\2", text, flags=re.MULTILINE)
-
-
-def _find_header(file: str, rows: list[list[str]]) -> int:
-    """The row with the most words before the first flow, as wide as the flows if there is such a row."""
-    width = Counter(len(row) for row in rows[len(rows) // 2 :]).most_common(1)[0][0]
-    ranks = []
-    for row in rows[:50]:
-        if any(map(parse_address, row)) and 2 * sum(map(bool, row)) > width:
-            break
-        words = sum(parse_number(cell) is None for cell in row)
-        ranks.append((2 * words > width, len(row) == width, words))
-    if not ranks or max(ranks)[-1] < 2:
-        raise InputError(f"{file} has no header row above its rows. Add a first line that names the columns.")
-    return ranks.index(max(ranks))
-
-
-def _decimal_mark(rows: list[list[str]], delimiter: str) -> str:
-    cells = "\n".join(cell for row in rows for cell in row)
-    commas, points = (len(re.findall(_SURE_DECIMAL.format(mark), cells)) for mark in (",", r"\."))
-    if commas or points:
-        return "," if commas > points else "."
-    if delimiter == ";" and re.search(r"\d,\d", cells):  # semicolons are used where the comma is taken
-        return ","
-    return "." if delimiter == "," else "?"
-
-
-def _without_headers(file: str, block: TextChunk, names: list[str], dialect: Dialect) -> TextChunk:
-    expected = [name.casefold() for name in names]
-
-    def drop(match: re.Match[str]) -> str:
-        found = [name.casefold() for name in column_names(_split(match[1], dialect))]
-        if found != expected and sorted(found) == sorted(expected):
-            raise InputError(
-                f"{file}, line {block.line_at(match.start())}: the header is repeated with the columns in another "
-                "order. Split the file there and give both parts."
-            )
-        return "\n" if found == expected else match[0]
-
-    starts = "|".join(re.escape(name) for name in names)
-    header = rf"""\n(?!\d)(\ufeff?[ "']*+{re.escape(dialect.delimiter)}?[ "']*+(?i:{starts}).*)"""
-    return TextChunk(block.line, re.sub(header, drop, "\n" + block.text)[1:])
+    return match[0]

@@ -8,9 +8,9 @@ from harness.errors import InputError
 from harness.flows.addresses import Prefix, parse_address, parse_prefix
 from harness.flows.sources import read_text
 
-_COMMENT = re.compile(r"#.*|^\s*;.*")
-_CELL = re.compile(r"""[^\s,;|"']+""")
-_MEANT_AS_ADDRESS = re.compile(r"\d+\.\d+\.\d+[./]|\w*::")
+_COMMENT = re.compile(r"#.*|^\s*;.*")  # from a # on, or a whole line that starts with a semicolon
+_CELL = re.compile(r"""[^\s,;|"']+""")  # anything between spaces, separators and quotes
+_MEANT_AS_ADDRESS = re.compile(r"\d+\.\d+\.\d+[./]|\w*::")  # starts like 10.0.0. or fe80::
 
 
 def _entries(path: Path) -> Iterator[tuple[str, dict[str, Prefix]]]:
@@ -20,7 +20,8 @@ def _entries(path: Path) -> Iterator[tuple[str, dict[str, Prefix]]]:
         cells = _CELL.findall(_COMMENT.sub("", line))
         entries = {cell: prefix for cell in cells if (prefix := parse_prefix(cell))}
         mistyped = any(_MEANT_AS_ADDRESS.match(cell) for cell in cells if cell not in entries)
-        if mistyped or (past_the_heading and cells and not entries):
+        only_other_cells = len(cells) > 0 and not entries
+        if mistyped or (only_other_cells and past_the_heading):
             raise InputError(f"{path}, line {number}: this is no address or network. Mend it, or start it with #.")
         if entries:
             past_the_heading = True
@@ -39,7 +40,8 @@ def read_exempt(path: Path) -> list[Prefix]:
                 "a line."
             )
         [(text, prefix)] = entries.items()
-        address = parse_address(text.partition("/")[0])
+        address_text, _, _length = text.partition("/")
+        address = parse_address(address_text)
         if address and address.number != prefix.number:
             raise InputError(
                 f"{place}: the address is not the first of its /{prefix.length}, so the length may be mistyped. "

@@ -2,9 +2,19 @@
 
 import re
 
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_SIDE = r"s|d|src|dst|dest|source|destination|client|server|local|remote|nat"
 _ADDRESS = re.compile(
-    r"addr|next.?hop|(?<![a-z])(?:s|d|src|dst|dest|source|destination|client|server|local|remote|nat)?"
-    r"(?:ip|ipv[46]|host)(?:src|dst|int|num)?(?![a-z])|^(?:sa|da|nh|nhb|ra|src|dst|source|destination)$|(?:orig|resp)_h$"
+    "|".join(
+        [
+            r"addr",
+            r"next.?hop",
+            rf"(?<![a-z])(?:{_SIDE})?(?:ip|ipv[46]|host)(?:src|dst|int|num)?(?![a-z])",  # the word srcip, but not zip
+            r"^(?:sa|da|nh|nhb|ra)$",  # nfdump's
+            r"^(?:src|dst|source|destination)$",
+            r"(?:orig|resp)_h$",  # Zeek's
+        ]
+    )
 )
 _ROLE = (
     r"(?:src|dst|dest|source|destination|client|server|orig(?:in(?:ator)?)?|resp(?:onder)?|sender|receiver|initiator"
@@ -12,20 +22,26 @@ _ROLE = (
 )
 _NUMBER_WORD = r"(?:u?int(?:eger)?|num(?:ber|eric)?|n|no|i|u|id|dec(?:imal)?|long|raw|val(?:ue)?|v)"
 _END_OF_FLOW = re.compile(rf"{_NUMBER_WORD}?{_ROLE}{_NUMBER_WORD}*")
-_QUANTITY = re.compile(
-    r"(?:[sd]|src|dst|ip|addr|host|tot|total)?"
-    r"(?:bytes?|octets|pkts?|packets?|len|length|size|count|rate|load|ports?|pt|ttl|tos|win|(?:check)?sum|mask"
-    r"|flags?|proto(?:col)?|time(?:stamp)?|ts|dur(?:ation)?|version|type)"
+_WHOSE_QUANTITY = r"[sd]|src|dst|ip|addr|host|tot|total"  # as in sbytes or totpkts
+_MEASURE = (
+    r"bytes?|octets|pkts?|packets?|len|length|size|count|rate|load|ports?|pt|ttl|tos|win|(?:check)?sum|mask"
+    r"|flags?|proto(?:col)?|time(?:stamp)?|ts|dur(?:ation)?|version|type"
 )
+_QUANTITY = re.compile(rf"(?:{_WHOSE_QUANTITY})?(?:{_MEASURE})")
 _PORT_NAMES = frozenset(["sp", "dp", "id_orig_p", "id_resp_p"])  # those of nfdump and Zeek
-_PROTOCOL_FIELD = re.compile(
-    r"(?:^|_)(?:pr|proto|protocol|service|state|(?:tcp)?flags?|flgs?|history|dir|direction)(?:_type)?$"
-)
+_PROTOCOL_WORD = r"pr|proto|protocol|service|state|(?:tcp)?flags?|flgs?|history|dir|direction"
+_PROTOCOL_FIELD = re.compile(rf"(?:^|_)(?:{_PROTOCOL_WORD})(?:_type)?$")  # the last word, as in conn_state
+_LABEL = re.compile(r"label|class|attack|category|^type$", re.IGNORECASE)
+_UNNAMED = re.compile(r"unnamed(?:\.\d+|: \d+)?", re.IGNORECASE)  # our `unnamed.1`, or pandas's `Unnamed: 0`
+
+
+def _snake_case(column: str) -> str:
+    return _CAMEL_CASE_BREAK.sub("_", column).lower()
 
 
 def _words(column: str) -> list[str]:
     """Split a name such as `SrcAddr`, `src_addr` or `Src IP Addr` into lower-case words."""
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", column).lower())
+    return re.findall(r"[a-z]+", _snake_case(column))
 
 
 def named_like_quantity(column: str) -> bool:
@@ -36,8 +52,7 @@ def named_like_quantity(column: str) -> bool:
 
 def named_like_address(column: str) -> bool:
     """Tell whether the name says that the column holds addresses, as `src_ip` does and `ip_len` does not."""
-    spelled = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", column).lower()
-    return bool(_ADDRESS.search(spelled)) and not named_like_quantity(column)
+    return bool(_ADDRESS.search(_snake_case(column))) and not named_like_quantity(column)
 
 
 def named_like_end_of_flow(column: str) -> bool:
@@ -48,3 +63,13 @@ def named_like_end_of_flow(column: str) -> bool:
 def named_like_protocol_field(column: str) -> bool:
     """Tell whether the name is that of a protocol, a service, a state, flags or a direction."""
     return bool(_PROTOCOL_FIELD.search("_".join(_words(column))))
+
+
+def named_like_label(column: str) -> bool:
+    """Tell whether the name is that of a class, such as `attack_cat` or `Type`."""
+    return bool(_LABEL.search(column))
+
+
+def is_unnamed(column: str) -> bool:
+    """Tell whether the name only stands in for an empty cell of the header."""
+    return bool(_UNNAMED.fullmatch(column))

@@ -2,7 +2,7 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +13,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+# The code of a missing value. As an index it picks the last item, so lookup tables end with what missing becomes.
+MISSING_CODE = -1
+_PICKLE = "flows.pickle"
 
 
 class ColumnKind(StrEnum):
@@ -26,17 +30,19 @@ class ColumnKind(StrEnum):
 
 
 def factorize(keys: Array) -> tuple[Array, Array]:
-    """A code per key, and the distinct keys in order of first appearance."""
+    """Return a code for each key, and the distinct keys in order of first appearance."""
     encoded = pa.array(keys).dictionary_encode()
     return encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
 
 
 def code_type(values: Sequence[str]) -> np.dtype[Any]:
-    return np.min_scalar_type(-len(values) - 2)
+    """Return the smallest signed integer type that holds the codes of these values, with room to spare."""
+    spare_codes = 2
+    return np.min_scalar_type(-(len(values) + spare_codes))  # a negative number asks for a signed type
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
-    """Numbers the repeats: `a, a` becomes `a, a.1`."""
+    """Number the names that repeat in any letter case, so that `a, a` becomes `a, a.1`."""
     unique: dict[str, str] = {}
     repeats: Counter[str] = Counter()
     for name in names:
@@ -50,7 +56,7 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Column:
-    """Numbers, with NaN for missing; or, where there are `values`, codes into them, with -1 for missing."""
+    """A typed column: numbers with NaN for missing or, where there are `values`, codes into them or MISSING_CODE."""
 
     data: Array
     values: tuple[str, ...] | None = None
@@ -58,42 +64,72 @@ class Column:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The values of a text column, which a numeric one has none of."""
         return self.values or ()
 
     def take(self, rows: Array | slice) -> "Column":
+        """Return the column with only these rows, and all its values."""
         return replace(self, data=self.data[rows])
 
     def recode(self, renamed: Sequence[str | None], values: Iterable[str] | None = None) -> "Column":
-        """Gives value i the name `renamed[i]`. Equal names merge; None, or a name outside `values`, is missing."""
-        order = tuple(dict.fromkeys(name for name in renamed if name is not None) if values is None else values)
-        codes: dict[str | None, int] = {name: code for code, name in enumerate(order)}
-        lookup = np.array([*(codes.get(name, -1) for name in renamed), -1], code_type(order))
-        return Column(lookup[self.data], order, self.declared)
+        """Return the column with new names for its values. Values that get the same name become one.
+
+        Parameters
+        ----------
+        renamed
+            The new name of each value, or None to make it missing.
+        values
+            The values of the new column, in order; any other name is missing. By default, all names in `renamed`.
+        """
+        if values is None:
+            values = dict.fromkeys(name for name in renamed if name is not None)
+        order = tuple(values)
+        code_of_name: dict[str | None, int] = {name: code for code, name in enumerate(order)}
+        new_codes = [code_of_name.get(name, MISSING_CODE) for name in renamed]
+        return Column(_translate(self.data, new_codes, order), order, self.declared)
 
     def map(self, rename: Callable[[str], str | None]) -> "Column":
+        """Return the column with each value renamed by a function, which makes it missing by returning None."""
         return self.recode([rename(name) for name in self.names])
 
     def used(self) -> list[str]:
-        """The values that occur, in the order that the protocol declares them."""
+        """Return the values that occur, in order of first appearance unless a header declared their order."""
         codes = pa.array(self.data).unique().to_numpy()
+        if self.declared:
+            codes = np.sort(codes)
         names = self.names
-        return [names[code] for code in (np.sort(codes) if self.declared else codes).tolist() if code >= 0]
+        return [names[code] for code in codes.tolist() if code >= 0]
 
     def tidy(self) -> "Column":
-        """Only the values that occur, in order of first appearance, unless a header declared them."""
-        return self if self.values is None or self.declared else self.recode(self.values, self.used())
+        """Keep only the values that occur, in order of first appearance, unless a header declared them."""
+        if self.values is None or self.declared:
+            return self
+        return self.recode(self.values, self.used())
 
     def counts(self) -> Array:
-        return np.bincount(np.add(self.data, 1, dtype=np.intp), minlength=len(self.names) + 1)[1:]
+        """Return the number of rows with each value."""
+        # `bincount` takes no negative number, so the missing rows are counted in a first bin, which is dropped.
+        shifted = np.add(self.data, 1, dtype=np.intp)
+        return np.bincount(shifted, minlength=len(self.names) + 1)[1:]
+
+
+def _translate(codes: Array, new_codes: Sequence[int], new_values: Sequence[str]) -> Array:
+    """Replace each code `i` by `new_codes[i]`. Missing stays missing."""
+    lookup = np.array([*new_codes, MISSING_CODE], code_type(new_values))
+    translated: Array = lookup[codes]
+    return translated
 
 
 def concatenate(parts: Sequence[Column]) -> Column:
+    """Join the parts of a column end to end. Its values are those of all parts, in their order."""
     if parts[0].values is None:
         return Column(np.concatenate([part.data for part in parts]))
     values = tuple(dict.fromkeys(name for part in parts for name in part.names))
-    codes = {name: code for code, name in enumerate(values)}
-    kind = code_type(values)
-    pieces = [np.array([*map(codes.__getitem__, part.names), -1], kind)[part.data] for part in parts]
+    code_of_name = {name: code for code, name in enumerate(values)}
+    pieces = []
+    for part in parts:
+        new_codes = [code_of_name[name] for name in part.names]
+        pieces.append(_translate(part.data, new_codes, values))
     return Column(np.concatenate(pieces), values, parts[0].declared)
 
 
@@ -112,11 +148,14 @@ class TableSummary:
 
     @property
     def addresses(self) -> list[str]:
+        """The names of the address columns."""
         return [name for name, kind in self.kinds.items() if kind is ColumnKind.ADDRESS]
 
 
 @dataclass(frozen=True)
 class FlowTable:
+    """Labelled flows in typed columns, with the period of each row and a summary of the whole."""
+
     columns: dict[str, Column]  # the class comes last
     period: Array  # 1, 2, ... for each row
     summary: TableSummary
@@ -126,8 +165,68 @@ class FlowTable:
     rare: dict[str, frozenset[str]] = field(default_factory=dict)  # by column, the values that no output may show
     aliases: frozenset[str] = frozenset()  # the hosts' names in the columns that were left out as copies
 
+    @staticmethod
+    def of(
+        columns: Mapping[str, Column],
+        kinds: Mapping[str, ColumnKind],
+        label_name: str,
+        label: Column,
+        period: Array,
+        *,
+        left_out: Mapping[str, str] | None = None,
+        notes: Iterable[str] = (),
+        rows_read: Mapping[str, int] | None = None,
+        public_names: Iterable[str] = (),
+        dropped_addresses: Mapping[str, Column] | None = None,
+        integer_addresses: Iterable[str] = (),
+    ) -> "FlowTable":
+        """Make a table of typed columns, and count its rows, classes and periods for the summary.
+
+        Parameters
+        ----------
+        columns, kinds
+            The columns other than the class, and what each holds.
+        label_name, label
+            The name of the class column, and the class of each row.
+        period
+            The period of each row, counted from 1.
+        left_out
+            For each column of the input that is not in the table, the reason.
+        notes
+            What else the user is to be told about the input.
+        rows_read
+            For each file, its number of rows before any was left out.
+        public_names
+            The address cells that hide nothing.
+        dropped_addresses
+            The address columns that are not learnt from, but whose hosts still count.
+        integer_addresses
+            The names of the address columns that were written as numbers.
+        """
+        label = label.tidy()
+        _no_period_zero, *rows_in_periods = np.bincount(period, minlength=1).tolist()
+        summary = TableSummary(
+            rows=len(period),
+            label=label_name,
+            classes=dict(zip(label.names, label.counts().tolist(), strict=True)),
+            kinds=dict(kinds),
+            periods=rows_in_periods,
+            left_out=dict(left_out or {}),
+            notes=list(notes),
+            rows_read=dict(rows_read or {}),
+        )
+        return FlowTable(
+            columns={**columns, label_name: label},
+            period=period.astype(np.int16),
+            summary=summary,
+            public_names=frozenset(public_names),
+            dropped_addresses=dict(dropped_addresses or {}),
+            integer_addresses=frozenset(integer_addresses),
+        )
+
     @property
     def label(self) -> Column:
+        """The column with the class."""
         return self.columns[self.summary.label]
 
     @property
@@ -140,19 +239,24 @@ class FlowTable:
         return self.aliases.union(*(column.names for column in self.all_addresses.values()))
 
     def save(self, folder: Path) -> None:
-        """Stores the table so that the workers share one copy of it in memory."""
+        """Store the table in a new folder, so that the workers can share one copy of it in memory."""
         folder.mkdir()
-        for number, data in enumerate([self.period, *(column.data for column in self.columns.values())]):
-            np.save(folder / f"{number}.npy", data)
-        hollow = {name: replace(column, data=np.empty(0)) for name, column in self.columns.items()}
-        (folder / "flows.pickle").write_bytes(pickle.dumps(replace(self, columns=hollow, period=np.empty(0))))
+        np.save(folder / "0.npy", self.period)
+        for number, column in enumerate(self.columns.values(), 1):
+            np.save(folder / f"{number}.npy", column.data)
+        empty_columns = {name: replace(column, data=np.empty(0)) for name, column in self.columns.items()}
+        without_rows = replace(self, columns=empty_columns, period=np.empty(0))
+        (folder / _PICKLE).write_bytes(pickle.dumps(without_rows))
 
     @staticmethod
     def load(folder: Path) -> "FlowTable":
-        hollow: FlowTable = pickle.loads((folder / "flows.pickle").read_bytes())
-        period, *arrays = (np.load(folder / f"{number}.npy", "r") for number in range(len(hollow.columns) + 1))
-        filled = zip(hollow.columns.items(), arrays, strict=True)
-        return replace(hollow, period=period, columns={name: replace(old, data=data) for (name, old), data in filled})
+        """Open a table that `save` has stored. Its rows are mapped into memory, not copied."""
+        without_rows: FlowTable = pickle.loads((folder / _PICKLE).read_bytes())
+        period = np.load(folder / "0.npy", mmap_mode="r")
+        columns = {}
+        for number, (name, column) in enumerate(without_rows.columns.items(), 1):
+            columns[name] = replace(column, data=np.load(folder / f"{number}.npy", mmap_mode="r"))
+        return replace(without_rows, period=period, columns=columns)
 
 
 def assemble(

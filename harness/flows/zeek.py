@@ -1,43 +1,101 @@
-"""Zeek's logs."""
+"""Reading Zeek's own log format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 
 from harness.errors import InputError
-from harness.flows.rows import BLANK, Dialect, blank_out, column_names, parse_block
+from harness.flows.batch import Batch
+from harness.flows.rows import BLANK, BYTE_ORDER_MARK, Dialect, blank_out, column_names, parse_chunk
+from harness.flows.sizes import check_width
 from harness.flows.sources import TextChunk
-from harness.flows.values import Batch, check_width
 
 # Zeek's JSON leaves unset fields out, and Weka breaks ties by column order, so both come from this list.
 CONN_LOG = [
-    *("ts", "uid", "id.orig_h", "id.orig_p", "id.resp_h", "id.resp_p", "proto", "service", "duration"),
-    *("orig_bytes", "resp_bytes", "conn_state", "local_orig", "local_resp", "missed_bytes", "history"),
-    *("orig_pkts", "orig_ip_bytes", "resp_pkts", "resp_ip_bytes", "tunnel_parents"),
+    "ts",
+    "uid",
+    "id.orig_h",
+    "id.orig_p",
+    "id.resp_h",
+    "id.resp_p",
+    "proto",
+    "service",
+    "duration",
+    "orig_bytes",
+    "resp_bytes",
+    "conn_state",
+    "local_orig",
+    "local_resp",
+    "missed_bytes",
+    "history",
+    "orig_pkts",
+    "orig_ip_bytes",
+    "resp_pkts",
+    "resp_ip_bytes",
+    "tunnel_parents",
 ]
+
+# A line such as `#unset_field -`, with the line feed before it.
+_DIRECTIVE = re.compile(rf"\n{BYTE_ORDER_MARK}?#(?P<name>\w*).?(?P<value>.*)")
+_AT_DIRECTIVES = re.compile(rf"(\n{BYTE_ORDER_MARK}?#.*)")  # the group makes `split` return them too
+_ESCAPED_ASCII = re.compile(r"\\x(?P<code>[0-7][0-9a-f])")  # such as \x09
+_IOT23_SEPARATOR = "   "  # the IoT-23 logs set their label columns off with three spaces
+
+
+@dataclass
+class _Header:
+    """What the directives so far say about the rows that follow."""
+
+    separator: str = "\t"
+    unset_field: str = "-"
+    fields: str | None = None
+    types: str = ""
+
+    def apply(self, name: str, value: str) -> None:
+        """Take note of one directive. Those that do not affect reading are passed over."""
+        if name == "separator":
+            unescaped = _ESCAPED_ASCII.sub(lambda escape: chr(int(escape["code"], 16)), value)
+            self.separator = unescaped[0] if unescaped else "\t"
+        elif name == "unset_field":
+            self.unset_field = value
+        elif name == "fields":
+            self.fields = value
+        elif name == "types":
+            self.types = value
+
+    def split(self, line: str) -> list[str]:
+        """Cut the value of `#fields` or `#types` into one item for each column."""
+        return line.replace(_IOT23_SEPARATOR, self.separator).split(self.separator)
 
 
 def read_zeek(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
-    """Zeek's own format. Logs that were joined may each bring their `#fields`."""
-    names: list[str] = []
-    said = {"separator": r"\x09", "unset_field": "-", "types": ""}
-    for block in chain([head], rest):
-        line = block.line
-        for part in re.split(r"(\n\ufeff?#.*)", "\n" + block.text):
-            separator = re.sub(r"\\x([0-7][0-9a-f])", lambda code: chr(int(code[1], 16)), said["separator"])[:1] or "\t"
-            if directive := re.fullmatch(r"\n\ufeff?#(\w*).?(.*)", part):
-                said[directive[1]] = directive[2].strip()
-            elif part.strip():
-                if "fields" not in said:
-                    raise InputError(f"{file}, line {line}: a row comes before #fields. Give the whole Zeek log.")
-                text = part[1:] + "\n"
-                if "   " in said["fields"]:  # the IoT-23 logs set their label columns off with three spaces
-                    text = text.replace("   ", separator)
-                names, types = (said[key].replace("   ", separator).split(separator) for key in ("fields", "types"))
-                names = column_names(names)
-                check_width(file, names)
-                rows = blank_out(TextChunk(line, text), BLANK)
-                cells = parse_block(file, rows, names, Dialect(separator, "", said["unset_field"]))
-                times = frozenset(name for name, kind in zip(names, types, strict=False) if kind == "time")
-                yield Batch(file, cells, times=times)
-            line += part.count("\n")
+    """Yield the rows of a Zeek log. Logs that were joined may each bring their own `#fields`."""
+    header = _Header()
+    for line, section in _sections(chain([head], rest)):
+        if directive := _DIRECTIVE.fullmatch(section):
+            header.apply(directive["name"], directive["value"].strip())
+        elif section.strip():
+            yield _parse(file, header, line, section.removeprefix("\n") + "\n")
+
+
+def _sections(chunks: Iterable[TextChunk]) -> Iterator[tuple[int, str]]:
+    """Yield each directive and each run of rows, with the number of its first line. Each starts with a line feed."""
+    for chunk in chunks:
+        line = chunk.line
+        for section in _AT_DIRECTIVES.split("\n" + chunk.text):
+            yield line, section
+            line += section.count("\n")
+
+
+def _parse(file: str, header: _Header, line: int, text: str) -> Batch:
+    if header.fields is None:
+        raise InputError(f"{file}, line {line}: a row comes before #fields. Give the whole Zeek log.")
+    if _IOT23_SEPARATOR in header.fields:
+        text = text.replace(_IOT23_SEPARATOR, header.separator)
+    names = column_names(header.split(header.fields))
+    check_width(file, names)
+    dialect = Dialect(header.separator, quote="", missing=header.unset_field)
+    cells = parse_chunk(file, blank_out(TextChunk(line, text), BLANK), names, dialect)
+    types = dict(zip(names, header.split(header.types), strict=False))
+    return Batch(file, cells, times=frozenset(name for name in types if types[name] == "time"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.flows.table import Array, Column, FlowTable
-from harness.flows.values import other_than_addresses
+from harness.flows.text import other_than_addresses
 from harness.privacy.copies import FEW, numbered_alike
 
 _NEARLY_ALL_ROWS = 0.95  # the log of one device also holds a few broadcasts of its neighbours

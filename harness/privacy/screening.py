@@ -9,7 +9,7 @@ from harness.flows.addresses import parse_integer_address
 from harness.flows.choices import ColumnChoices
 from harness.flows.names import named_like_protocol_field, named_like_quantity
 from harness.flows.table import Array, Column, ColumnKind, FlowTable, factorize
-from harness.flows.values import other_than_addresses
+from harness.flows.text import other_than_addresses
 from harness.privacy import copies
 from harness.privacy.copies import Pairing
 from harness.privacy.search import has_address

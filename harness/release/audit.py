@@ -12,8 +12,9 @@ from harness.errors import InputError
 from harness.files import entries_of, files_in, written_files
 from harness.flows.addresses import Prefix, PrefixTable, parse_address, parse_integer_address, parse_prefix
 from harness.flows.names import named_like_address, named_like_end_of_flow, named_like_protocol_field
-from harness.flows.sources import read_text, reading
+from harness.flows.sources import read_text
 from harness.flows.table import ColumnKind
+from harness.flows.unpacking import reading
 from harness.privacy.copies import FEW
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import distinct_words, find_addresses

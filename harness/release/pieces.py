@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from harness.flows.choices import name_key
+from harness.flows.batch import Batch
+from harness.flows.choices import find_column, name_key
 from harness.flows.conversion import convert
 from harness.flows.endpoints import has_endpoints, port_column, split_endpoints
 from harness.flows.formats import read_batches
-from harness.flows.load import find_column
 from harness.flows.table import Array, Column, ColumnKind
-from harness.flows.values import Batch, class_key
+from harness.flows.text import class_key
 from harness.privacy.screening import RARE
 from harness.release.manifest import Attribute, Manifest
 from harness.schemes.base import Scheme

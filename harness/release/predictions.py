@@ -14,7 +14,7 @@ from harness.engine.arff import write_arff
 from harness.execution.cache import Cache
 from harness.execution.resources import Resources
 from harness.files import check_output, publish
-from harness.flows.sources import require_file
+from harness.flows.unpacking import require_file
 from harness.release.detector import Answers, Detector
 from harness.report.render import inert
 

@@ -1,0 +1,133 @@
+"""Reading cells as names, addresses or classes, with one spelling for each value."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.flows.addresses import CANONICAL_DOTTED, parse_address, parse_integer_address
+from harness.flows.batch import Batch, joined_text
+from harness.flows.table import MISSING_CODE, Column, code_type, concatenate
+
+_WORDS_FOR_MISSING = ["", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "(empty)", "\\n"]
+_WORDS_FOR_NOT_FINITE = ["nan", "+nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"]
+_MISSING = frozenset(_WORDS_FOR_MISSING + _WORDS_FOR_NOT_FINITE)
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_ALREADY_CLEAN = r"^[!-~]([ -~]*[!-~])?$"  # printable ASCII, with no space at either end
+_CANONICAL_IPV4 = f"^{CANONICAL_DOTTED}$"
+_NAMED_LIKE_FLAGS = re.compile("history|flag|state", re.IGNORECASE)
+_SHORTEST_WORD = 3
+_WHOLE_NUMBER_WITH_ZEROS = re.compile(r"(?P<whole>[+-]?\d+)[.,]0+")  # 1.0 or 1,00
+
+
+def is_missing(text: str) -> bool:
+    """Tell whether a trimmed cell is one of the usual ways to write that there is no value."""
+    return text.lower() in _MISSING
+
+
+def clean(text: str) -> str:
+    """Trim the text, turn its control characters into spaces, and compose its accents."""
+    return unicodedata.normalize("NFC", _CONTROL_CHARACTERS.sub(" ", text).strip())
+
+
+def to_names(batches: Sequence[Batch], name: str) -> Column:
+    """Return a column as trimmed text. An empty cell is missing."""
+    encoded = joined_text(batches, name).dictionary_encode().combine_chunks()
+    names = tuple(encoded.dictionary.to_numpy(zero_copy_only=False))
+    codes = encoded.indices.fill_null(MISSING_CODE).to_numpy()
+    column = Column(codes.astype(code_type(names)), names)
+    if declared := batches[0].declared.get(name):
+        # A part without rows puts the declared values first, in their order.
+        header = Column(np.empty(0, np.int8), declared, declared=True)
+        column = concatenate([header, column])
+    return _respell_unless(column, _ALREADY_CLEAN, _clean_or_missing)
+
+
+def _clean_or_missing(text: str) -> str | None:
+    return clean(text) or None
+
+
+def to_addresses(names: Column) -> Column:
+    """Give each address its one spelling. A cell that is something else stays as it is."""
+    return _respell_unless(names, _CANONICAL_IPV4, _spell_address)
+
+
+def _spell_address(text: str) -> str | None:
+    if address := parse_address(text) or parse_integer_address(text):
+        return str(address)
+    if is_missing(text):
+        return None
+    return text
+
+
+def other_than_addresses(column: Column) -> list[int]:
+    """Return the codes of an address column's values that are no IP address."""
+    return [code for code in _codes_unlike(column, _CANONICAL_IPV4) if not parse_address(column.names[code])]
+
+
+def _codes_unlike(column: Column, pattern: str) -> list[int]:
+    """Return the codes of the values that do not match. Arrow leaves Python only the few that need it."""
+    matches = pc.match_substring_regex(pa.array(column.names, pa.string()), pattern)
+    return list(np.flatnonzero(~matches.to_numpy(zero_copy_only=False)))
+
+
+def _respell_unless(column: Column, well_spelled: str, respell: Callable[[str], str | None]) -> Column:
+    codes = _codes_unlike(column, well_spelled)
+    if not codes:
+        return column
+    names: list[str | None] = list(column.names)
+    for code in codes:
+        names[code] = respell(column.names[code])
+    return column.recode(names)
+
+
+def one_case(name: str, column: Column, known: Sequence[str] = ()) -> Column:
+    """Make `TCP` and `tcp` one value, spelled as in `known` or else as first seen."""
+    if column.declared or _NAMED_LIKE_FLAGS.search(name):  # in flags, such as Zeek's, case counts
+        return column
+    spellings = {value.casefold(): value for value in known}
+    known_exactly = set(known)
+    respelled = []
+    for value in column.names:
+        if _is_cased_like_a_word(value) and value not in known_exactly:
+            respelled.append(spellings.setdefault(value.casefold(), value))
+        else:
+            respelled.append(value)
+    return column.recode(respelled)
+
+
+def _is_cased_like_a_word(value: str) -> bool:
+    """Tell `tcp`, `TCP` and `Tcp` from codes such as `Sr` or `ShADad`, whose case has a meaning."""
+    if len(value) < _SHORTEST_WORD:
+        return False
+    return value.islower() or value.isupper() or value.istitle()
+
+
+def class_key(label: str) -> str:
+    """Return what is compared of a label, so that `Bot` and `bot `, or `1` and `1.0`, are one class."""
+    key = " ".join(label.split()).casefold()
+    if number := _WHOLE_NUMBER_WITH_ZEROS.fullmatch(key):
+        return number["whole"]
+    return key
+
+
+def to_classes(names: Column, pattern: str | None) -> Column:
+    """Take the class from each label, by `pattern` if there is one, and spell it as it first appears."""
+    if pattern:
+        compiled = re.compile(pattern, re.IGNORECASE)
+        names = names.map(lambda label: _class_in(label, compiled))
+    spellings: dict[str, str] = {}
+    return names.map(lambda label: spellings.setdefault(class_key(label), label))
+
+
+def _class_in(label: str, pattern: re.Pattern[str]) -> str | None:
+    """Return the first group that matched any text, or else the whole match, or None if that is blank."""
+    match = pattern.search(label)
+    if not match:
+        return None
+    groups = [group for group in match.groups() if group]
+    found = groups[0] if groups else match[0]
+    return found.strip() or None
