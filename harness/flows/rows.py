@@ -46,8 +46,9 @@ def parse_chunk(file: str, chunk: TextChunk, names: Sequence[str], dialect: Dial
     has_quotes = dialect.quote != "" and dialect.quote in chunk.text  # parsing is quicker without quotes
     table = _read_table(file, chunk, names, dialect, has_quotes)
     cells = {name: _one_array(table[name]) for name in names}
-    if has_quotes:
-        _check_no_rows_inside(file, chunk, cells[names[-1]], len(names), dialect)
+    if has_quotes and len(table) < chunk.count_lines():  # with a row for each line, no line was swallowed
+        for name in names:
+            _check_no_rows_inside(file, chunk, cells[name], len(names), dialect)
     return cells
 
 

@@ -1,16 +1,20 @@
 """Bad input gets one message that names the file, the place and the remedy."""
 
 import gzip
+import random
 from contextlib import suppress
 
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.errors import InputError
-from harness.flows import limits
+from harness.flows import formats, limits
+from harness.flows.choices import ColumnChoices
 from harness.flows.lists import read_exempt
-from tests.flows.test_forms import CLEAN, FORMS, FRAME, HEADER, ROWS, changed, lines, read, save, zipped
+from harness.flows.load import load
+from tests.flows.test_forms import CLEAN, FORMS, FRAME, HEADER, ROWS, cells, changed, lines, read, save, zipped
 from tests.support import NO_JAVA, iptrunc
 
 BAD = {
@@ -23,6 +27,9 @@ BAD = {
     "line 203: the row has 8 columns, but 7": lines("A title", HEADER, *ROWS[:200], ROWS[200] + ",x", *ROWS[201:]),
     "line 301: the row has 2 columns": lines(HEADER, *ROWS[:-1]) + "10.0.0.1,10.",
     "line 4: a quote is never closed": lines(HEADER, *ROWS[:2], '10.0.0.1,10.0.0.2,1,tcp,1,1,"bot', *ROWS[2:]),
+    "line 2: a quote is never closed": lines(
+        HEADER, '10.0.0.1,10.0.0.2,1,"tcp,1,1,bot', *ROWS[:2], '10.0.0.1,10.0.0.2,1,tcp",1,1,bot', *ROWS[2:]
+    ),
     "line 4: the header is repeated": lines(HEADER, *ROWS[:2], HEADER.replace("src,dst", "dst,src"), *ROWS[2:]),
     "no header row": lines(*ROWS),
     "lacks the column 'port'": [CLEAN, FRAME.drop(columns="port").to_csv(index=False)],
@@ -107,6 +114,89 @@ def test_any_damage_gives_a_table_or_a_message(tmp_path, form, edits, cut):
     with suppress(InputError):
         flows = read(tmp_path, content[: at + 200] if cut else content)
         assert {len(column.data) for column in flows.columns.values()} == {flows.summary.rows}
+
+
+TRIALS = 30  # for each form
+LINE_FORMS = [
+    "Windows-1252",
+    "tabs",
+    "spaces",
+    "semicolons and decimal commas",
+    "all quoted",
+    "ARFF",
+    "JSON lines",
+    "Zeek",
+]
+STRAY_TEXT = ["", "\n", "\r", '"', '"', "'", ",", ";", "\t", " ", "{", "}", "#", "%", "?", "-", ".", "0", "e", "\\"]
+ORIGINAL_ROWS = list(FRAME.fillna(-1).itertuples(index=False, name=None))
+
+
+def damage_some_rows(text, generator):
+    """Return the text with a few of its rows edited, and the original values of all the other rows."""
+    file_lines = text.splitlines()
+    not_rows = ("#", "%", "@")
+    row_lines = [number for number, line in enumerate(file_lines) if line and not line.startswith(not_rows)]
+    row_lines = row_lines[-len(ORIGINAL_ROWS) :]  # without a header
+    # One kind of damage in several rows, since a second stray quote can close the first.
+    stray = generator.choice(STRAY_TEXT)
+    touched = generator.sample(range(len(row_lines)), generator.randint(1, 3))
+    for row in touched:
+        line = file_lines[row_lines[row]]
+        start = generator.randint(0, len(line))
+        end = start + generator.choice([0, 0, 1, 5])
+        file_lines[row_lines[row]] = line[:start] + stray + line[end:]
+    untouched = [values for row, values in enumerate(ORIGINAL_ROWS) if row not in touched]
+    return lines(*file_lines), untouched
+
+
+def first_row_not_read(expected, found):
+    """Return the first expected row that is not among those found, in order, or None if all are."""
+    remaining = iter(found)
+    for row in expected:
+        if row not in remaining:  # this consumes `remaining` up to the row
+            return row
+    return None
+
+
+@pytest.mark.parametrize("form", LINE_FORMS)
+def test_damage_to_some_rows_gives_a_message_or_leaves_the_others_as_they_were(tmp_path, form):
+    encoding = "cp1252" if form == "Windows-1252" else "utf-8"
+    [path] = save(tmp_path, FORMS[form])
+    original = path.read_text(encoding)
+    tables = 0
+    for seed in range(TRIALS):
+        text, untouched = damage_some_rows(original, random.Random(f"{form} {seed}"))
+        path.write_text(text, encoding)
+        try:
+            columns = cells(load([path], [], ColumnChoices("attack")))
+        except InputError:
+            continue
+        tables += 1
+        # A damaged key in JSON adds a column, which is no misreading.
+        rows = zip(*(columns[name] for name in FRAME), strict=True)
+        assert first_row_not_read(untouched, rows) is None, f"seed {seed}"
+    assert tables > 0
+
+
+@pytest.mark.parametrize("bug", [RuntimeError, RecursionError, NotImplementedError, pa.ArrowInvalid, pa.ArrowTypeError])
+def test_a_bug_in_a_reader_is_not_called_damage(tmp_path, monkeypatch, bug):
+    def broken_reader(*arguments):
+        raise bug("ours")
+
+    monkeypatch.setattr(formats, "read_delimited", broken_reader)
+    with pytest.raises(bug, match="ours"):
+        read(tmp_path, gzip.compress(CLEAN.encode()))
+
+
+@pytest.mark.parametrize(
+    ("offset", "value", "cause"), [(6, 99, "zip file version"), (8, 1, "encrypted"), (10, 99, "not supported")]
+)
+def test_a_zip_that_zipfile_cannot_open(tmp_path, offset, value, cause):
+    content = bytearray(zipped(flows=CLEAN))
+    directory_entry = content.rindex(b"PK\x01\x02")
+    content[directory_entry + offset] = value
+    with pytest.raises(InputError, match=f"cannot be read .*{cause}"):
+        read(tmp_path, bytes(content))
 
 
 def test_lists_of_addresses(tmp_path):
