@@ -6,8 +6,8 @@ import numpy as np
 
 from harness.datasets.layouts import UNUSED, DelimitedLayout, Unused
 from harness.datasets.recipe import LEFT_OUT, Columns, Download, File, Recipe, Setting, Settings
+from harness.flows.numbers import parse_number
 from harness.flows.table import Array, Column, ColumnKind
-from harness.flows.values import parse_number
 
 _TOKEN = re.compile(r"\d+_\d+")
 _PUBLIC = "PUBLIC"  # the one value that all tokens become

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import pooch
@@ -13,7 +14,7 @@ from harness.datasets.finding import open_files
 from harness.datasets.recipe import Download, Recipe
 from harness.errors import InputError
 from harness.files import locked, replace_files
-from harness.flows.sources import reading
+from harness.flows.unpacking import Stream, reading
 
 _REMEDY = "Try again, give --mirror, or put the file into the dataset's folder by hand."
 
@@ -68,5 +69,13 @@ def _extract(recipe: Recipe, archive: Path, folder: Path) -> None:
         # The recipe names the target, never the archive, so nothing can land outside the folder.
         target = folder / file.name
         target.parent.mkdir(parents=True, exist_ok=True)
-        with reading(name), target.open("wb") as output:
-            shutil.copyfileobj(stream, output)
+        with target.open("wb") as output:
+            for piece in _pieces(name, stream):
+                output.write(piece)
+
+
+def _pieces(name: str, stream: Stream) -> Iterator[bytes]:
+    """Yield a file's bytes. They are written elsewhere, so that a full disk is not taken for a damaged download."""
+    with reading(name):
+        while piece := stream.read(2**20):
+            yield piece

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.datasets.recipe import File, Recipe, Settings
 from harness.errors import InputError
-from harness.flows.sources import Stream, unpack
+from harness.flows.unpacking import Stream, unpack
 
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
 _HIDDEN = re.compile(r"(?:^|/)(?:\.|__MACOSX)")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import RandomState
 
-from harness.flows.table import Array, Column, ColumnKind, FlowTable, TableSummary, assemble
+from harness.flows.table import Array, Column, ColumnKind, FlowTable
 
 _SEED = 2022
 _ROWS_A_WEEK = 1500
@@ -54,7 +54,7 @@ def generated_demo(weeks: int) -> FlowTable:
     label = _labels(random, activity, has_random_label)
     week = np.arange(rows) // _ROWS_A_WEEK + 1
     notes = ["This traffic is generated. It says nothing of the paper."]
-    return assemble(columns, label, week, TableSummary(0, "attack", {}, dict(_KINDS), [], notes=notes))
+    return FlowTable.of(columns, _KINDS, "attack", label, week, notes=notes)
 
 
 def _hosts(random: RandomState, activity: Array, pool_by_activity: Sequence[list[str]]) -> Column:

@@ -6,18 +6,19 @@ from dataclasses import replace
 from harness.datasets.layouts import UNUSED, ArffLayout, DelimitedLayout, HeaderlessLayout, Kinds, Layout, Unused
 from harness.errors import InputError, suggest
 from harness.flows.arff import read_arff
+from harness.flows.batch import Batch
 from harness.flows.delimited import read_delimited
 from harness.flows.rows import read_headerless
-from harness.flows.sources import Stream, TextChunk, blocks
+from harness.flows.sources import TextChunk, cut_into_chunks
 from harness.flows.table import ColumnKind
-from harness.flows.values import Batch
+from harness.flows.unpacking import Stream
 
 _EMPTY_FILE = TextChunk(line=1, text="")
 
 
 def parse_file(layout: Layout, name: str, stream: Stream) -> Iterator[tuple[Batch, Kinds]]:
     """Yield the rows of the file called `name` in batches, each with the kinds of its columns."""
-    chunks = blocks(stream)
+    chunks = cut_into_chunks(stream)
     if isinstance(layout, HeaderlessLayout):
         for batch in read_headerless(name, chunks, list(layout.kinds), layout.separator):
             yield batch, layout.kinds

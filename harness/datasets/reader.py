@@ -11,11 +11,12 @@ from harness.datasets.layouts import UNUSED, Kinds, Layout, class_columns
 from harness.datasets.parsing import parse_file
 from harness.datasets.recipe import LEFT_OUT, Columns, File, Recipe, Settings
 from harness.errors import InputError
+from harness.flows.batch import Batch
 from harness.flows.conversion import convert
 from harness.flows.load import other_cells
-from harness.flows.sources import Stream, reading
-from harness.flows.table import Array, Column, ColumnKind, FlowTable, TableSummary, assemble, concatenate
-from harness.flows.values import Batch, to_addresses
+from harness.flows.table import Array, Column, ColumnKind, FlowTable, TableSummary, concatenate
+from harness.flows.text import to_addresses
+from harness.flows.unpacking import Stream, reading
 
 _SHOWN_CHARACTERS = 40  # of a bad cell, in a message
 _ROW_COUNT_TOLERANCE = 0.001  # the share by which a count may differ from the official one
@@ -58,8 +59,17 @@ def read_dataset(recipe: Recipe, settings: Settings, paths: Sequence[Path], fold
     addresses = {name: column for name, column in columns.items() if kinds[name] is ColumnKind.ADDRESS}
     notes += other_cells(addresses, recipe.public_names)
     unused = {name: "the recipe leaves it out" for name, kind in kinds.items() if kind is UNUSED}
-    summary = TableSummary(0, label, {}, _final_kinds(columns, kinds), [], unused, notes, rows_read)
-    return assemble(columns, classes, week, summary, recipe.public_names)
+    return FlowTable.of(
+        columns,
+        _final_kinds(columns, kinds),
+        label,
+        classes,
+        week,
+        left_out=unused,
+        notes=notes,
+        rows_read=rows_read,
+        public_names=recipe.public_names,
+    )
 
 
 def incomparable(recipe: Recipe, summary: TableSummary) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from harness.flows.table import Array, Column, FlowTable
-from harness.flows.values import other_than_addresses
+from harness.flows.text import other_than_addresses
 from harness.privacy.copies import Copy, CopyFinder
 from harness.privacy.pairing import Pairing
 from harness.privacy.search import has_address

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from harness.flows.addresses import parse_integer_address
 from harness.flows.choices import ColumnChoices
-from harness.flows.table import Column, ColumnKind, FlowTable, factorize
-from harness.flows.values import other_than_addresses
+from harness.flows.table import ColumnKind, FlowTable
+from harness.flows.text import other_than_addresses
 from harness.privacy.copies import CARRIES_ADDRESSES, Copy, CopyFinder, is_vocabulary
 from harness.privacy.rare import rare_values, rare_values_of_copy, values_naming_hosts
 from harness.privacy.search import has_address
@@ -77,16 +75,10 @@ def _without_numeric_copies(flows: FlowTable, kept_copies: Mapping[str, Copy]) -
     columns, kinds = dict(flows.columns), dict(flows.summary.kinds)
     for name, copy in kept_copies.items():
         if kinds[name] is ColumnKind.NUMERIC:
-            columns[name], kinds[name] = _as_text(columns[name]), ColumnKind.NOMINAL
+            columns[name], kinds[name] = columns[name].as_text(), ColumnKind.NOMINAL
             if copy.holds_addresses:
                 columns[name], kinds[name] = columns[name].map(_as_address), ColumnKind.ADDRESS
     return replace(flows, columns=columns, summary=replace(flows.summary, kinds=kinds))
-
-
-def _as_text(numbers: Column) -> Column:
-    codes, distinct = factorize(numbers.data.astype(np.float64))
-    names = [None if np.isnan(number) else repr(number).removesuffix(".0") for number in distinct.tolist()]
-    return Column(codes).recode(names)
 
 
 def _as_address(number: str) -> str:
