@@ -23,7 +23,7 @@ INSTALL := $(RUN) pip install --quiet --disable-pip-version-check --constraint $
 .PHONY: reproduce test lint data bench setup
 
 reproduce: setup
-	$(RUN) harness reproduce --data "$(DATA)" $(ARGS)
+	$(RUN) harness reproduce --data "$(DATA)" --arff arff $(ARGS)
 
 test: setup $(VENV)/.dev
 	$(RUN) pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(if $(FULL),,-m "not full_size") $(TESTS) $(ARGS)

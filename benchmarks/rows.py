@@ -9,8 +9,9 @@ import pyarrow.parquet
 
 from benchmarks import generated
 from benchmarks.measure import iptrunc, timed
-from benchmarks.stock import J48, run_stock
+from benchmarks.stock import run_stock
 from harness.engine.arff import write_arff
+from harness.engine.learner import J48
 from harness.flows.addresses import Prefix
 from harness.flows.choices import ColumnChoices
 from harness.flows.load import load

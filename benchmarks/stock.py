@@ -1,26 +1,15 @@
-"""Stock command-line Weka: the reference for the benchmark and for the tests."""
+"""Stock command-line Weka for the benchmark and the tests, through the code that `reproduce --verify` uses."""
 
-import re
 import shlex
-import subprocess
 
-from harness.engine.stock import stock_command
+from harness.engine import stock
 
-J48 = "weka.classifiers.trees.J48"
-COUNT_PATTERNS = {
-    "tested": r"Total Number of Instances\s+(\d+)",
-    "correct": r"Correctly Classified Instances\s+(\d+)",
-    "nodes": r"Size of the tree :\s+(\d+)",
-    "leaves": r"Number of Leaves  :\s+(\d+)",
-}
+COUNTS = ("tested", "correct", "nodes", "leaves")
 
 
 def run_stock(*arguments):
     """Run stock Weka with a class name and its options, and return what it prints."""
-    command = stock_command([str(argument) for argument in arguments])
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
-    assert done.stdout.strip(), done.stderr  # Weka can fail and still exit with 0
-    return done.stdout
+    return stock.run_stock([str(argument) for argument in arguments])
 
 
 def printed_commands(text):
@@ -36,9 +25,4 @@ def printed_commands(text):
 
 def stock_counts(output):
     """Return the counts of the last evaluation in Weka's output, and those of the tree if it has one."""
-    counts = {}
-    for name, pattern in COUNT_PATTERNS.items():
-        found = re.findall(pattern, output)
-        if found:
-            counts[name] = int(found[-1])
-    return counts
+    return stock.parse_stock(output).counts

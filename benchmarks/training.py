@@ -8,9 +8,10 @@ import pandas as pd
 
 from benchmarks import generated
 from benchmarks.measure import iptrunc, timed
-from benchmarks.stock import COUNT_PATTERNS, J48, printed_commands, run_stock, stock_counts
+from benchmarks.stock import COUNTS, printed_commands, run_stock, stock_counts
 from harness.datasets.catalogue import recipes
 from harness.defaults import PAPER_SCHEMES
+from harness.engine.learner import J48
 from harness.execution.resources import cores
 
 _SCHEME_OPTIONS = [f"--scheme={scheme}" for scheme in PAPER_SCHEMES]
@@ -104,7 +105,7 @@ def _compare_with_stock(ours, results, commands, job_counts):
     for jobs in job_counts:
         seconds, counts_by_row = timed(_run_side_by_side, commands, jobs)
         for counts, row in zip(counts_by_row, results.to_dict("records"), strict=True):
-            if counts != {name: row[name] for name in COUNT_PATTERNS}:
+            if counts != {name: row[name] for name in COUNTS}:
                 raise SystemExit(f"Stock Weka counts {counts}, but the harness {row}")
         print(f"  stock, {jobs} at a time ({seconds:.1f} s, same counts): {seconds / ours.seconds:.2f} times faster")
 

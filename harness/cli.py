@@ -48,12 +48,17 @@ def _iptrunc(
 
 @app.command(epilog=_example("reproduce --data data --only unsw-nb15 --strict"))
 def reproduce(
-    data: options.DataFolder = Path("data"),
+    data: options.DataFolder = defaults.DATA,
     only: options.Only = None,
     settings: options.Assignments = None,
     scheme: options.Schemes = None,
     strict: Annotated[bool, Option("--strict", help="Fail unless every published number is exact.")] = False,
+    verify: Annotated[bool, Option("--verify", help="Repeat every cell in stock Weka, and compare. Slow.")] = False,
+    sweep: Annotated[bool, Option("--sweep", help="Explore how far each assumption moves a result.")] = False,
     out: options.Out = Path("reports/paper"),
+    arff: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write each dataset under each scheme as a gzipped ARFF file.")
+    ] = None,
     exempt: options.Exempt = None,
     key_file: options.KeyFile = None,
     tolerance: options.Tolerance = defaults.TOLERANCE,
@@ -72,15 +77,15 @@ def reproduce(
     schemes = SchemeChoices(scheme or defaults.PAPER_SCHEMES, exempt, key_file, Guarantee(min_hosts, min_addresses))
     resources = Resources(cache, jobs, memory, scheduler)
 
-    from harness.commands.reproduce import reproduce
+    from harness.commands.reproduce import Checks, reproduce
 
-    raise typer.Exit(reproduce(datasets, schemes, tolerance, strict, out, resources))
+    raise typer.Exit(reproduce(datasets, schemes, Checks(tolerance, strict, verify, sweep), out, arff, resources))
 
 
 @app.command(epilog=_example("fetch darpa98 cidds-001", "fetch java"))
 def fetch(
     datasets: Annotated[list[str] | None, Argument(metavar="[DATASET]...", help="Datasets, or `java`.")] = None,
-    data: options.DataFolder = Path("data"),
+    data: options.DataFolder = defaults.DATA,
     mirror: Annotated[
         str | None, Option(metavar="URL", help="A folder that serves the files under their own names.")
     ] = None,
@@ -93,7 +98,7 @@ def fetch(
 
 @app.command(epilog=_example("check --data data"))
 def check(
-    data: options.DataFolder = Path("data"), only: options.Only = None, settings: options.Assignments = None
+    data: options.DataFolder = defaults.DATA, only: options.Only = None, settings: options.Assignments = None
 ) -> None:
     """Compare files, rows and address counts with the paper, without Java."""
     from harness.datasets.catalogue import DatasetChoices
@@ -108,11 +113,11 @@ def check(
 @app.command(epilog=_example("convert unsw-nb15 --scheme truncate:8 --train 1~3"))
 def convert(
     dataset: Annotated[str, Argument(metavar="DATASET")],
-    scheme: options.OneScheme,
+    scheme: Annotated[list[str], Option(metavar="S", help=f"One of {options.SCHEME_NAMES}. Repeatable.")],
     train: Annotated[
-        str | None, Option(metavar="1~3", help="The training weeks, or `all`; by default, the first split.")
+        list[str] | None, Option(metavar="1~3", help="The training weeks, or `all`; by default, the first. Repeatable.")
     ] = None,
-    data: options.DataFolder = Path("data"),
+    data: options.DataFolder = defaults.DATA,
     settings: options.Assignments = None,
     classifier: Annotated[
         str, Option(metavar="SPEC", help="The classifier in the printed command.")
@@ -123,14 +128,14 @@ def convert(
     min_addresses: options.MinAddresses = defaults.MIN_ADDRESSES,
     cache: options.CacheFolder = None,
 ) -> None:
-    """Write one cell's ARFF files, and print the stock Weka command."""
+    """Write the ARFF files of some cells, and print their stock Weka commands."""
     from harness.commands.convert import convert
     from harness.datasets.catalogue import DatasetChoices
     from harness.execution.resources import Resources
 
     datasets = DatasetChoices(data, [dataset], settings or ())
-    schemes = SchemeChoices([scheme], exempt, key_file, Guarantee(min_addresses=min_addresses))
-    convert(datasets, schemes, train, classifier, out, Resources(cache))
+    schemes = SchemeChoices(scheme, exempt, key_file, Guarantee(min_addresses=min_addresses))
+    convert(datasets, schemes, train or (), classifier, out, Resources(cache))
 
 
 @app.command(epilog=_example("classpath"))

@@ -11,6 +11,7 @@ import sys
 import pandas as pd
 import pytest
 
+from harness.datasets.assumptions import all_settings
 from harness.datasets.catalogue import recipes
 from tests.support import ROOT, iptrunc, traffic
 
@@ -58,5 +59,9 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_every_setting_is_documented():
-    settings = [f"`{name}.{key}`" for name, recipe in recipes().items() for key in recipe.settings]
+    settings = [
+        f"`{name}.{key}`" if key in recipe.settings else f"`DATASET.{key}`"
+        for name, recipe in recipes().items()
+        for key in all_settings(recipe)
+    ]
     assert [setting for setting in settings if setting not in (ROOT / "docs" / "datasets.md").read_text()] == []

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from harness.analysis.numbers import ORIGINAL
-from harness.analysis.tradeoff import Tradeoff
 from harness.defaults import PAPER_SCHEMES
 
 TRUNCATIONS = tuple(scheme for scheme in PAPER_SCHEMES if scheme != ORIGINAL)
@@ -29,9 +28,9 @@ class Claim(NamedTuple):
     evidence: str
 
 
-def judge_claims(tradeoff: Tradeoff) -> list[Claim]:
+def judge_claims(finished: pd.DataFrame) -> list[Claim]:
     """Judge the three claims on every truncated cell: smaller trees, accuracy kept and addresses hidden."""
-    cells = _truncated_beside_original(tradeoff.compared)
+    cells = _truncated_beside_original(finished)
     if cells.empty:
         not_run = Claim(Finding.NOT_RUN, "it needs original and a truncation")
         return [not_run, not_run, not_run]

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from harness.schemes.catalogue import usages
 
-_SCHEMES = ", ".join(usages())
+SCHEME_NAMES = ", ".join(usages())
 
 # The datasets
 DataFolder = Annotated[Path, Option("--data", metavar="DIR", help="The folder that holds a folder for each dataset.")]
@@ -32,9 +32,8 @@ Keep = Annotated[
 
 # The schemes
 Schemes = Annotated[
-    list[str] | None, Option(metavar="S", help=f"One of {_SCHEMES}. Repeatable; it replaces the default list.")
+    list[str] | None, Option(metavar="S", help=f"One of {SCHEME_NAMES}. Repeatable; it replaces the default list.")
 ]
-OneScheme = Annotated[str, Option(metavar="S", help=f"One of {_SCHEMES}.")]
 Exempt = Annotated[Path | None, Option(metavar="FILE", help="Addresses and networks to leave as they are.")]
 KeyFile = Annotated[Path | None, Option(metavar="FILE", help="The key for cryptopan; random if not given.")]
 Tolerance = Annotated[float, Option(min=0, metavar="POINTS", help="The loss of accuracy or macro recall to accept.")]

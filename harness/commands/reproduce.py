@@ -1,11 +1,13 @@
 """`reproduce`: the paper's study on whichever of its datasets are present."""
 
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness import defaults
 from harness.analysis.verdicts import all_exact, compare
 from harness.commands.output import check_report_folder, write_report
+from harness.datasets.assumptions import all_settings, changed_settings
 from harness.datasets.catalogue import DEMO, DatasetChoices, find_recipe, real_recipes
 from harness.datasets.reader import incomparable
 from harness.engine.learner import Learner
@@ -14,34 +16,67 @@ from harness.experiment.cells import Experiment, Input
 from harness.experiment.inputs import dataset_input
 from harness.experiment.record import RunSettings, record
 from harness.experiment.runner import open_runner
-from harness.results.stored import Provenance, StoredRun
+from harness.experiment.sweep import sweep
+from harness.experiment.verify import verify
+from harness.experiment.whole_files import write_whole_files
+from harness.outputs import refuse_other_output
+from harness.results.stored import VERIFIED, Provenance, StoredRun, Variation
 from harness.schemes.catalogue import SchemeChoices
 from harness.terminal import say
 
+_VERIFY_IS_SLOW = (
+    "--verify repeats every cell in stock Weka, without our shortcuts, which may be slow: darpa98 takes about half an "
+    "hour on two cores, and the paper's larger datasets take hours. If you stop it, the next run goes on from there."
+)
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What `reproduce` does beyond the paper's tables, and how it judges."""
+
+    tolerance: float
+    strict: bool = False
+    verify: bool = False
+    sweep: bool = False
+
 
 def reproduce(
-    datasets: DatasetChoices, schemes: SchemeChoices, tolerance: float, strict: bool, out: Path, resources: Resources
+    datasets: DatasetChoices, choices: SchemeChoices, checks: Checks, out: Path, arff: Path | None, resources: Resources
 ) -> int:
-    """Run the datasets, write the report, and return the exit status."""
-    check_report_folder(out, "reproduce")  # before the training, so that none is wasted
-    chosen_schemes = schemes.schemes()
-    selected = _select(datasets)
+    """Run the datasets, write the report into `out` and any ARFF files into `arff`, and return the exit status."""
+    # The folders are checked before the training, so that none is wasted.
+    check_report_folder(out, "reproduce")
+    if arff and arff.resolve() != out.resolve():
+        refuse_other_output(arff, "convert", option="--arff")
+    schemes, selected = choices.schemes(), _select(datasets)
+    if checks.verify:
+        say(_VERIFY_IS_SLOW)
     with open_runner(resources) as runner:
         experiments = []
         for source in filter(None, selected.values()):
             say(f"Reading {source.name}")
-            experiments.append(runner.plan(source, chosen_schemes, [Learner()]))
+            experiments.append(runner.plan(source, schemes, [Learner()]))
+        if arff:
+            write_whole_files(runner, experiments, schemes, arff, say)
         runner.run(experiments)
-        inputs = {experiment.input.name: _provenance(experiment, datasets, schemes) for experiment in experiments}
-        settings = RunSettings(
-            "reproduce", tolerance, schemes.guarantee, placeholders=False, not_run=_not_run(selected)
-        )
+        if checks.verify:
+            verify(runner, experiments, say)
+        variations: list[Variation] = []
+        if checks.sweep:
+            for recipe in (find_recipe(experiment.input.name) for experiment in experiments):
+                variations += sweep(runner, recipe, datasets.settings(recipe), datasets.folder, schemes, say)
+
+        inputs = {experiment.input.name: _provenance(experiment, datasets, choices) for experiment in experiments}
+        settings = RunSettings("reproduce", checks.tolerance, choices.guarantee, False, _not_run(selected), variations)
         stored = record(experiments, inputs, settings)
         write_report(stored, out, "reproduce", runner.cache, say)
-    if strict and not all_exact(compare(StoredRun.parse(stored)), list(selected)):
+
+    if checks.strict and not all_exact(compare(StoredRun.parse(stored)), list(selected)):
         say("\n--strict: not every published number of the selected datasets is exact, or none was compared.")
         return 1
-    return 1 if any(experiment.failed for experiment in experiments) else 0
+    outcomes = [outcome for experiment in experiments for outcome in experiment.outcomes.values()]
+    all_well = all(not outcome.failure and outcome.stock_check in ("", VERIFIED) for outcome in outcomes)
+    return 0 if all_well else 1
 
 
 def _select(datasets: DatasetChoices) -> dict[str, Input | None]:
@@ -51,7 +86,7 @@ def _select(datasets: DatasetChoices) -> dict[str, Input | None]:
     }
     if not datasets.only and not any(selected.values()):
         say(f"There is no dataset in {datasets.folder}, so the pipeline runs on generated traffic.")
-        selected[DEMO] = dataset_input(find_recipe(DEMO), {}, datasets.folder)
+        selected[DEMO] = dataset_input(find_recipe(DEMO), datasets.settings(find_recipe(DEMO)), datasets.folder)
     return selected
 
 
@@ -76,22 +111,17 @@ def _provenance(experiment: Experiment, datasets: DatasetChoices, schemes: Schem
         summary=experiment.summary,
         checksums=dict(zip(files, experiment.checksums, strict=True)),
         how_to_convert=_convert_command(recipe.name, datasets, schemes),
-        settings={key: [value, recipe.settings[key].meaning] for key, value in datasets.settings(recipe).items()},
+        settings={key: [value, all_settings(recipe)[key].meaning] for key, value in datasets.settings(recipe).items()},
         incomparable=reason,
     )
 
 
 def _convert_command(name: str, datasets: DatasetChoices, schemes: SchemeChoices) -> str:
     """Return the `convert` command with this run's options, and with gaps for a cell's scheme and training set."""
-    recipe = find_recipe(name)
-    options = ["--data", str(datasets.folder)] if recipe.files else []
-    for key, value in datasets.settings(recipe).items():
-        if value != recipe.settings[key].choices[0]:
-            options.append(f"--set={name}.{key}={value}")
-    if schemes.exempt:
-        options.append(f"--exempt={schemes.exempt}")
-    if schemes.key_file:
-        options.append(f"--key-file={schemes.key_file}")
-    if schemes.guarantee.min_addresses != defaults.MIN_ADDRESSES:
-        options.append(f"--min-addresses={schemes.guarantee.min_addresses}")
+    recipe, folder = find_recipe(name), datasets.folder
+    options = [f"--set={assignment}" for assignment in changed_settings(recipe, datasets.settings(recipe))]
+    # A folder outside the working one exists only on this machine. Without the option, the default serves.
+    if recipe.files and folder != defaults.DATA and not folder.is_absolute() and ".." not in folder.parts:
+        options.append(f"--data={folder}")
+    options += schemes.portable_options()
     return f"iptrunc convert {name} --scheme {{scheme}} --train {{train}} {shlex.join(options)}".strip()

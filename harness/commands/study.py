@@ -1,11 +1,13 @@
 """`study`: the paper's experiment on the user's own traffic."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
+from harness import defaults
 from harness.commands.output import check_report_folder, discreetly, write_report
 from harness.engine.learner import Learner
 from harness.errors import InputError
@@ -18,6 +20,7 @@ from harness.experiment.runner import open_runner
 from harness.flows.choices import ColumnChoices
 from harness.flows.table import unique_names
 from harness.outputs import refuse_other_output
+from harness.privacy.search import mask
 from harness.report.inputs import understood
 from harness.results.stored import Provenance, StoredRun
 from harness.schemes.catalogue import SchemeChoices
@@ -62,7 +65,7 @@ def run_study(
 
         with open_runner(resources, say) as runner:
             experiment = runner.plan(source, schemes, learners)
-            provenance = _provenance(experiment, output.show_addresses)
+            provenance = _provenance(experiment, _repeat_command(logs, columns, evaluation, design.schemes), output)
             say("\n".join(understood(provenance.summary)))
             runner.run([experiment])
             if output.arff:
@@ -86,10 +89,11 @@ def _check_folders(output: StudyOutput, resources: Resources) -> None:
                 raise InputError("The report must name no host. Put --arff and --cache outside --out.")
 
 
-def _provenance(experiment: Experiment, show_addresses: bool) -> Provenance:
+def _provenance(experiment: Experiment, command: str, output: StudyOutput) -> Provenance:
     summary = experiment.summary
     files = unique_names(path.name for path in experiment.input.paths)
-    if not show_addresses:
+    if not output.show_addresses:
+        command = mask(command, experiment.secrets.hosts)
         summary = experiment.secrets.hide_summary(summary)
         files = experiment.secrets.hide_names(files)
     return Provenance(
@@ -97,5 +101,23 @@ def _provenance(experiment: Experiment, show_addresses: bool) -> Provenance:
         role="own",
         summary=summary,
         checksums=dict(zip(files, experiment.checksums, strict=True)),
-        how_to_convert=f"# First run the same study with: --arff {ARFF_FOLDER}",
+        how_to_convert=command,
     )
+
+
+def _repeat_command(
+    logs: Sequence[Path], columns: ColumnChoices, evaluation: Evaluation, schemes: SchemeChoices
+) -> str:
+    """Return the command that writes a cell's ARFF files, with a gap for its scheme and no path of this machine."""
+    words = ["iptrunc", "study", *(f"./{log.name}" for log in logs), f"--label={columns.label}"]
+    words += [f"--test={log.name}" for log in evaluation.test]
+    if evaluation.periods.by_file:
+        words.append("--by-file")
+    single = {"folds": evaluation.folds, "by-time": evaluation.periods.by_time, "label-pattern": columns.label_pattern}
+    words += [f"--{option}={value}" for option, value in single.items() if value]
+    for option, names in (("address", columns.address), ("drop", columns.drop), ("keep", columns.keep)):
+        words += [f"--{option}={name}" for name in names]
+    if schemes.guarantee.min_hosts != defaults.MIN_HOSTS:
+        words.append(f"--min-hosts={schemes.guarantee.min_hosts}")
+    words += [*schemes.portable_options(), f"--arff={ARFF_FOLDER}", "--out=reports/repeated"]
+    return f"{shlex.join(words)} --scheme {{scheme}}"

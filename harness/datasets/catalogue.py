@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from harness import extensions
+from harness.datasets.assumptions import all_settings
 from harness.datasets.cidds import CIDDS_001
 from harness.datasets.darpa98 import DARPA98
 from harness.datasets.demo import GENERATED_DEMO
@@ -83,7 +84,7 @@ def choose_settings(assignments: Sequence[str]) -> dict[str, dict[str, str]]:
     """Return the settings of every dataset: the defaults, changed by assignments written `DATASET.KEY=VALUE`."""
     chosen = {}
     for name, recipe in recipes().items():
-        chosen[name] = {key: setting.default for key, setting in recipe.settings.items()}
+        chosen[name] = {key: setting.default for key, setting in all_settings(recipe).items()}
     for assignment in assignments:
         parts = _ASSIGNMENT.fullmatch(assignment)
         if parts is None:
@@ -95,9 +96,11 @@ def choose_settings(assignments: Sequence[str]) -> dict[str, dict[str, str]]:
 
 
 def _check_setting(recipe: Recipe, key: str, value: str) -> None:
-    if key not in recipe.settings:
-        others = suggest(key, recipe.settings) if recipe.settings else "It has none."
-        raise InputError(f"{recipe.name} has no setting '{key}'. {others}")
-    choices = recipe.settings[key].choices
-    if value not in choices:
-        raise InputError(f"{recipe.name}.{key} cannot be '{value}'. Choose from: {', '.join(choices)}.")
+    settings = all_settings(recipe)
+    if key not in settings:
+        raise InputError(f"{recipe.name} has no setting '{key}'. {suggest(key, settings)}")
+    if settings[key].any_number:
+        if not re.fullmatch(r"0|[1-9][0-9]{0,8}", value):
+            raise InputError(f"{recipe.name}.{key} cannot be '{value}'. Give a whole number of up to nine digits.")
+    elif value not in settings[key].choices:
+        raise InputError(f"{recipe.name}.{key} cannot be '{value}'. Choose from: {', '.join(settings[key].choices)}.")

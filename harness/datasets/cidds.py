@@ -11,6 +11,9 @@ from harness.flows.table import Array, Column, ColumnKind
 
 _TOKEN = re.compile(r"\d+_\d+")
 _PUBLIC = "PUBLIC"  # the one value that all tokens become
+_NAMED = ("DNS", "EXT_SERVER", "OPENSTACK_NET", "ATTACKER1", "ATTACKER2", "ATTACKER3")
+_WITH_EXTERNAL_FILES = ("B", "D")  # of the preparations
+_WITHOUT_TOKEN_ROWS = ("B", "C")
 _MILLION = 1_000_000
 
 
@@ -47,12 +50,14 @@ def _layout(settings: Settings) -> DelimitedLayout:
 def _mend(columns: Columns, week: Array, settings: Settings) -> Array:
     if _has_own_mega(settings):
         columns["Bytes"] = _sizes_as_numbers(columns["Bytes"], mega=int(settings["mega"]))
+    unwanted = [_PUBLIC] if settings["preparation"] in _WITHOUT_TOKEN_ROWS else []
+    if settings["names"] == "drop":
+        unwanted += _NAMED
     for name in ("Src IP Addr", "Dst IP Addr"):
         hosts = columns[name].map(_token_as_public)
         columns[name] = hosts
-        if settings["preparation"] == "B" and _PUBLIC in hosts.names:
-            has_token = hosts.data == hosts.names.index(_PUBLIC)
-            week = np.where(has_token, LEFT_OUT, week)
+        codes = [code for code, host in enumerate(hosts.names) if host in unwanted]
+        week = np.where(np.isin(hosts.data, codes), LEFT_OUT, week)
     return week
 
 
@@ -74,24 +79,27 @@ CIDDS_001 = Recipe(
     role="paper",
     files=[
         File("CIDDS-001-internal-week1.csv", week=1, rows=8_451_520),
-        File("CIDDS-001-external-week1.csv", week=1, only_if=("preparation", "B")),
+        File("CIDDS-001-external-week1.csv", week=1, only_if=("preparation", _WITH_EXTERNAL_FILES)),
         File("CIDDS-001-internal-week2.csv", week=2, rows=10_310_733),
-        File("CIDDS-001-external-week2.csv", week=2, only_if=("preparation", "B")),
+        File("CIDDS-001-external-week2.csv", week=2, only_if=("preparation", _WITH_EXTERNAL_FILES)),
     ],
     layout=_layout,
     mend=_mend,
     weeks=2,
     settings={
         "preparation": Setting(
-            ("A", "B"),
-            "A: internal files, all NNNNN_N tokens as one value; B: external files too, rows with tokens left out",
+            ("A", "B", "C", "D"),
+            "A: internal files, all NNNNN_N tokens as one value; B: external files too, rows with tokens left out; "
+            "C: internal files, rows with tokens left out; D: external files too, all tokens as one value",
+            moves_counts=True,
         ),
+        "names": Setting(("keep", "drop"), "the rows with a named host, such as DNS or ATTACKER1", moves_counts=True),
         "class": Setting(("class", "attackType"), "the class column; the other labels are left out"),
         "date": Setting(("drop", "keep"), "`Date first seen`; kept, it is seconds since 1970"),
         "ports": Setting(("numeric", "nominal"), "the type of the two ports"),
         "mega": Setting(("1000000", "1048576"), "what `M` means in `Bytes`"),
     },
-    public_names=frozenset([_PUBLIC, "DNS", "EXT_SERVER", "OPENSTACK_NET", "ATTACKER1", "ATTACKER2", "ATTACKER3"]),
+    public_names=frozenset([_PUBLIC, *_NAMED]),
     download=Download(
         url="https://www.hs-coburg.de/wp-content/uploads/2024/11/CIDDS-001.zip",
         size="403 MB",

@@ -64,6 +64,7 @@ DARPA98 = Recipe(
     ),
     mend=_mend,
     weeks=_WEEKS,
+    times=["time"],
     download=Download(
         url="https://raw.githubusercontent.com/Stream-AD/MIDAS/8193235/data/DARPA/darpa_original.zip",
         size="3 MB",

@@ -14,4 +14,5 @@ GENERATED_DEMO = Recipe(
     generate=partial(generated_demo, weeks=_WEEKS),
     weeks=_WEEKS,
     cross_validated=True,
+    ports=["port"],
 )

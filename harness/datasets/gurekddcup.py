@@ -51,6 +51,9 @@ GUREKDDCUP_6_PERCENT = Recipe(
     # By position, because the names in the official file are not known for sure.
     layout=ArffLayout(addresses=[4, 5], label=-1, attribute_count=48),
     cross_validated=True,
+    identifiers=[0],
+    times=[1],
+    ports=[2, 3],
     download=Download(
         url=(
             "https://raw.githubusercontent.com/trustathsh/ids-evaluation-IEEE-big-data/"
@@ -71,6 +74,9 @@ GUREKDDCUP = Recipe(
     weeks=_WEEKS,
     rows=2_759_494,
     settings={"service": Setting(("numeric", "nominal"), "the type of `service`, a port number in these files")},
+    identifiers=["connection_number"],
+    times=["start_time"],
+    ports=["orig_port", "resp_port"],
     download=Download(
         url="http://www.sc.ehu.es/acwaldap/gureKddcup/gureKDDCup/gureKddcup/complete_database/gureKddcup.tar.gz",
         size="about 10 GB",

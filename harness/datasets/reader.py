@@ -1,11 +1,12 @@
 """Reading a dataset into one table, as its recipe says."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from harness.datasets.assumptions import apply_settings
 from harness.datasets.finding import open_files
 from harness.datasets.layouts import UNUSED, Kinds, Layout, class_columns
 from harness.datasets.parsing import parse_file
@@ -40,10 +41,28 @@ def read_dataset(recipe: Recipe, settings: Settings, paths: Sequence[Path], fold
     paths, folder
         What `find_files` found, and the dataset's folder in which it searched.
     """
-    if recipe.generate is not None:
-        return recipe.generate()
+    [flows] = read_variants(recipe, [settings], paths, folder)
+    return flows
 
-    files = _read_files(recipe, settings, paths, folder)
+
+def read_variants(
+    recipe: Recipe, variants: Sequence[Settings], paths: Sequence[Path], folder: Path
+) -> Iterator[FlowTable]:
+    """Yield a dataset's table under each of several sets of settings that share a layout, reading its files once."""
+    if recipe.generate is not None:
+        for settings in variants:
+            yield apply_settings(recipe.generate(), recipe, settings)
+        return
+    needed = [file for file in recipe.files if any(file.is_needed(settings) for settings in variants)]
+    typed = _read_files(recipe, recipe.layout_for(variants[0]), needed, paths, folder)
+    for settings in variants:
+        files = {file: typed[file] for file in recipe.needs(settings)}
+        if settings is not variants[-1]:  # joining empties the batches, which the later variants still need
+            files = {file: read._replace(batches=list(map(dict, read.batches))) for file, read in files.items()}
+        yield apply_settings(_make_table(recipe, settings, files, folder), recipe, settings)
+
+
+def _make_table(recipe: Recipe, settings: Settings, files: dict[File, _TypedFile], folder: Path) -> FlowTable:
     kinds = _common_kinds(files, folder)
     [label] = class_columns(kinds)
     rows_read = {file.name: typed.rows for file, typed in files.items()}
@@ -84,14 +103,12 @@ def incomparable(recipe: Recipe, summary: TableSummary) -> str:
     return ""
 
 
-def _read_files(recipe: Recipe, settings: Settings, paths: Sequence[Path], folder: Path) -> dict[File, _TypedFile]:
-    """Read the files in the order in which the archives hold them, and return them in the recipe's order."""
-    needed = recipe.needs(settings)
-    layout = recipe.layout_for(settings)
-    typed = {}
-    for file, name, stream in open_files(recipe, needed, paths, folder):
-        typed[file] = _read_file(recipe, layout, name, stream)
-    return {file: typed[file] for file in needed}
+def _read_files(
+    recipe: Recipe, layout: Layout, needed: Sequence[File], paths: Sequence[Path], folder: Path
+) -> dict[File, _TypedFile]:
+    """Read the files, in the order in which the archives hold them."""
+    opened = open_files(recipe, needed, paths, folder)
+    return {file: _read_file(recipe, layout, name, stream) for file, name, stream in opened}
 
 
 def _read_file(recipe: Recipe, layout: Layout, name: str, stream: Stream) -> _TypedFile:

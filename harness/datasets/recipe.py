@@ -24,10 +24,17 @@ class Setting(NamedTuple):
         The values that it can take. The first is the default.
     meaning
         What it decides, in a few words for the report.
+    moves_counts
+        Whether it can change the rows or their addresses, so that `check` tries its choices. It may then decide which
+        files are read and what `mend` does, but not the layout.
+    any_number
+        Whether it takes any whole number. The choices are then those that a sweep tries.
     """
 
     choices: tuple[str, ...]
     meaning: str
+    moves_counts: bool = False
+    any_number: bool = False
 
     @property
     def default(self) -> str:
@@ -51,7 +58,7 @@ class File(NamedTuple):
     pattern
         A regular expression for the end of its path, where the name is not enough to find it.
     only_if
-        A setting and a value. The file is then read only when the setting has that value.
+        A setting and some of its choices. The file is then read only under those.
     """
 
     name: str
@@ -59,7 +66,7 @@ class File(NamedTuple):
     rows: int | None = None
     sha256: str | None = None
     pattern: str | None = None
-    only_if: tuple[str, str] | None = None
+    only_if: tuple[str, tuple[str, ...]] | None = None
 
     def matches(self, path: str) -> bool:
         """Tell whether a path, written with forward slashes, leads to this file or to a gzipped copy of it."""
@@ -70,8 +77,8 @@ class File(NamedTuple):
         """Tell whether the file is read under these settings."""
         if self.only_if is None:
             return True
-        key, value = self.only_if
-        return settings[key] == value
+        key, choices = self.only_if
+        return settings[key] in choices
 
 
 class Download(NamedTuple):
@@ -129,7 +136,10 @@ class Recipe:
     rows
         The number of rows in all official files together, where no count by file is known.
     settings
-        The assumptions that the user can change, by name.
+        Its own assumptions that the user can change, by name. `assumptions.py` adds those that all datasets have.
+    ports, times, identifiers
+        The numeric columns that hold ports, times, or numbers that identify a connection, by name or by position.
+        Each gives the dataset a setting: ports can be made names, and the other two can be left out.
     public_names
         Cells of the address columns that are no address and hide nothing, such as `DNS`. No scheme changes them.
     download
@@ -150,6 +160,9 @@ class Recipe:
     cross_validated: bool = False
     rows: int | None = None
     settings: Mapping[str, Setting] = field(default_factory=dict)
+    ports: Sequence[str | int] = ()
+    times: Sequence[str | int] = ()
+    identifiers: Sequence[str | int] = ()
     public_names: frozenset[str] = frozenset()
     download: Download | None = None
     manual_steps: str = ""

@@ -1,8 +1,10 @@
 """The recipe of UNSW-NB15. The paper's "week N" is file N."""
 
+import numpy as np
+
 from harness.datasets.layouts import UNUSED, HeaderlessLayout, Unused
 from harness.datasets.mending import blank_is_normal
-from harness.datasets.recipe import Columns, File, Recipe, Setting, Settings
+from harness.datasets.recipe import LEFT_OUT, Columns, File, Recipe, Setting, Settings
 from harness.flows.table import Array, ColumnKind
 
 _COLUMNS = """
@@ -12,6 +14,8 @@ _COLUMNS = """
     ct_dst_ltm ct_src_ltm ct_src_dport_ltm ct_dst_sport_ltm ct_dst_src_ltm attack_cat Label
 """
 _LABEL_COLUMNS = ("attack_cat", "Label")
+_PORT_COLUMNS = ("sport", "dsport")
+_HIGHEST_PORT = 65535
 
 
 def _layout(settings: Settings) -> HeaderlessLayout:
@@ -29,6 +33,9 @@ def _layout(settings: Settings) -> HeaderlessLayout:
 def _mend(columns: Columns, week: Array, settings: Settings) -> Array:
     if settings["class"] == "attack_cat":
         columns["attack_cat"] = blank_is_normal(columns["attack_cat"]).map(_one_spelling)
+    if settings["odd-ports"] == "drop":
+        for name in _PORT_COLUMNS:
+            week = np.where(columns[name].data <= _HIGHEST_PORT, week, LEFT_OUT)  # false for a missing port too
     return week
 
 
@@ -70,7 +77,13 @@ UNSW_NB15 = Recipe(
     layout=_layout,
     mend=_mend,
     weeks=4,
-    settings={"class": Setting(_LABEL_COLUMNS, "the class column; the other one is left out")},
+    settings={
+        "class": Setting(_LABEL_COLUMNS, "the class column; the other one is left out"),
+        "odd-ports": Setting(("keep", "drop"), "the rows in which a port is missing or above 65535", moves_counts=True),
+    },
+    ports=_PORT_COLUMNS,
+    times=["Stime", "Ltime"],
+    identifiers=["stcpb", "dtcpb"],  # the first sequence numbers of a TCP connection, which are random
     manual_steps=(
         "Download UNSW-NB15_1.csv to UNSW-NB15_4.csv by hand from "
         "https://research.unsw.edu.au/projects/unsw-nb15-dataset into the data folder's unsw-nb15/. "

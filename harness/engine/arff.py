@@ -1,9 +1,10 @@
 """Writing ARFF, Weka's own format for tables."""
 
+import gzip
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +28,12 @@ def quote(text: str) -> str:
 
 
 def write_arff(
-    path: Path, columns: Mapping[str, Column], rows: Array, relation: str = "flows", append: bool = False
+    path: Path,
+    columns: Mapping[str, Column],
+    rows: Array,
+    relation: str = "flows",
+    append: bool = False,
+    gzipped: bool = False,
 ) -> None:
     """Write some rows of a table as ARFF.
 
@@ -43,11 +49,13 @@ def write_arff(
         The name of the table in the header.
     append
         Add the rows to an existing file, without a header.
+    gzipped
+        Compress the file. Weka opens it as it is, if its name ends in `.arff.gz`.
     """
     quoted = {name: list(map(quote, column.values)) for name, column in columns.items() if column.values is not None}
     spellings = {name: pa.array(values, pa.string()) for name, values in quoted.items()}
     rows_at_once = _CELLS_AT_ONCE // len(columns)
-    with path.open("ab" if append else "wb") as file:
+    with path.open("ab" if append else "wb") as raw, _compressed(raw) if gzipped else raw as file:
         if not append:
             file.write(_header(relation, list(columns), quoted).encode())
         for start in range(0, len(rows), rows_at_once):
@@ -59,6 +67,11 @@ def write_arff(
                 for name, column in columns.items()
             ]
             file.write(_lines(cells))
+
+
+def _compressed(file: BinaryIO) -> gzip.GzipFile:
+    # Without a name and a time, the same rows give the same bytes.
+    return gzip.GzipFile(filename="", mode="wb", compresslevel=1, fileobj=file, mtime=0)
 
 
 def _header(relation: str, names: list[str], quoted_values: Mapping[str, list[str]]) -> str:

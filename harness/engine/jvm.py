@@ -75,9 +75,9 @@ def _label(columns: Columns) -> Column:
     return list(columns.values())[-1]
 
 
-def _cut_fold(whole: Any, folds: int, fold: int) -> tuple[Any, Any]:
-    """Return the training and test rows of one fold, by the steps of Weka's cross-validation with seed 1."""
-    data, random = Instances.copy_instances(whole), Random(1)
+def _cut_fold(whole: Any, folds: int, seed: int, fold: int) -> tuple[Any, Any]:
+    """Return the training and test rows of one fold, by the steps of Weka's cross-validation."""
+    data, random = Instances.copy_instances(whole), Random(seed)
     data.randomize(random)
     data.stratify(folds)
     for earlier in range(fold):
@@ -85,13 +85,13 @@ def _cut_fold(whole: Any, folds: int, fold: int) -> tuple[Any, Any]:
     return data.train_cv(folds, fold, random), data.test_cv(folds, fold)
 
 
-def fold_rows(label: Column, folds: int, fold: int) -> tuple[Array, Array]:
+def fold_rows(label: Column, folds: int, seed: int, fold: int) -> tuple[Array, Array]:
     """Return the numbers of one fold's training rows, in Weka's order, and of its test rows."""
     start()
     # Weka cuts a table that holds only each row's number and its class, and prints the two parts.
     rows = np.arange(len(label.data))
     classes = Column(label.data, tuple(str(code) for code in range(len(label.names))))
-    parts = _cut_fold(_instances({"row": Column(rows), "class": classes}, rows), folds, fold)
+    parts = _cut_fold(_instances({"row": Column(rows), "class": classes}, rows), folds, seed, fold)
     train, test = (np.array(re.findall(r"(?m)^(\d+),", str(part)), np.int64) for part in parts)
     return train, test
 
@@ -101,6 +101,7 @@ class Fold(NamedTuple):
 
     table: object  # identifies the table: it is equal only where the columns are
     folds: int
+    seed: int
     number: int
 
 
@@ -114,7 +115,7 @@ def _training_set(columns: Columns, rows: Array, fold: Fold | None) -> Any:
     if fold.table not in _last_table:
         _last_table.clear()  # first, so that two tables are never in memory together
         _last_table[fold.table] = _instances(columns, np.arange(len(_label(columns).data)))
-    train, _ = _cut_fold(_last_table[fold.table], fold.folds, fold.number)
+    train, _ = _cut_fold(_last_table[fold.table], fold.folds, fold.seed, fold.number)
     return train
 
 

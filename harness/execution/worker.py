@@ -90,8 +90,10 @@ class Worker:
         return WorkerError(f"The worker ended with status {status}. Its log ends: {last_words}")
 
     def stop(self) -> None:
-        """End the process and remove its files."""
-        self._process.kill()
+        """End the process and any stock Weka that it started, and remove its files."""
+        if self._process.returncode is None:  # until it is waited for, no other process can have its number
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         for pipe in (self._process.stdin, self._process.stdout):
             assert pipe
@@ -131,7 +133,7 @@ def serve() -> None:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))
     finally:
-        os._exit(1)
+        os.killpg(os.getpid(), signal.SIGKILL)  # this process leads its group, which holds any stock Weka too
 
 
 def _answer_all(requests: "queue.SimpleQueue[bytes]", answers: BinaryIO) -> None:

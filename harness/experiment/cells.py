@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,19 @@ from harness.flows.table import Array, FlowTable, TableSummary
 from harness.privacy.placeholders import Secrets
 from harness.results.splits import CrossValidation, Split
 from harness.schemes.base import Scheme
+
+
+def file_stem(*parts: str) -> str:
+    """Join names into one that is safe as a file's, such as `darpa98_1-3_truncate-16`."""
+    return re.sub(r"[^\w.-]", "-", "_".join(parts))
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """Which nominal values Weka is told of, and in what order. Both can change a tree."""
+
+    from_all_rows: bool = False  # or else only from the training rows
+    sort: bool = False  # or else in the order of the files
 
 
 @dataclass(frozen=True)
@@ -23,6 +36,11 @@ class Input:
     read: Callable[[], FlowTable]
     how_read: object  # all that decides what `read` makes of the files; its `repr` goes into the cache key
     cross_validation: CrossValidation | None  # rolling splits come with several periods, and need no setting
+    declaration: Declaration = field(default_factory=Declaration)
+
+    def declaration_for(self, split: Split) -> Declaration:
+        """Return how values are declared in one split. Cross-validation has one file, and so declares all."""
+        return replace(self.declaration, from_all_rows=True) if isinstance(split, CrossValidation) else self.declaration
 
 
 @dataclass(frozen=True)
@@ -33,11 +51,12 @@ class Cell:
     split: Split
     scheme: Scheme
     learner: Learner
+    declaration: Declaration
 
     @property
     def data_name(self) -> str:
         """A file name for the cell's rows, which are the same for every learner."""
-        return re.sub(r"[^\w.-]", "-", f"{self.input_name}_{self.split.train}_{self.scheme.name}")
+        return file_stem(self.input_name, self.split.train, self.scheme.name)
 
     @property
     def name(self) -> str:
@@ -74,6 +93,7 @@ class Outcome:
     seconds: float = 0.0  # Weka's own training time
     java: str = ""  # its version
     failure: str = ""  # the cause and the remedy, if the cell failed
+    stock_check: str = ""  # with --verify: `verified`, or else why not
 
     def __add__(self, other: "Outcome") -> "Outcome":
         return Outcome(

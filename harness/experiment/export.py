@@ -1,6 +1,7 @@
 """A cell's complete ARFF files, and the arguments that repeat the cell on them in stock Weka."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from harness.flows.table import Array, FlowTable
 from harness.results.splits import CrossValidation
 
 ARFF_FOLDER = Path("arff")  # where the commands in a report expect a cell's files
+FoldRows = Callable[[CrossValidation, int], tuple[Array, Array]]
 
 
 class ArffFiles(NamedTuple):
@@ -44,6 +46,8 @@ def stock_arguments(cell: Cell, folder: Path) -> Iterator[list[str]]:
     for train, test in arff_files(cell, folder):
         if test is None and isinstance(cell.split, CrossValidation):
             evaluation = ["-x", str(cell.split.folds)]
+            if cell.split != CrossValidation(cell.split.folds):
+                evaluation += ["-s", str(cell.split.seed)]
         else:
             evaluation = ["-T", str(test)]
         # Weka's own options go first, because a `--` among the learner's would end them.
@@ -51,26 +55,34 @@ def stock_arguments(cell: Cell, folder: Path) -> Iterator[list[str]]:
 
 
 def export(runner: Runner, source: Input, cell: Cell, folder: Path) -> None:
-    """Write the ARFF files of a cell into `folder`."""
+    """Write the ARFF files of a cell into `folder`, from the main process."""
     table = runner.table(source)
-    flows, all_files = FlowTable.load(table), arff_files(cell, folder)
+    flows, runs = FlowTable.load(table), len(arff_files(cell, folder))
     folder.mkdir(parents=True, exist_ok=True)
-    check_disk(folder, len(all_files) * arff_bytes(flows, flows.summary.rows))
-    for files, (train, test) in zip(all_files, _rows_of_files(runner, table, flows, cell), strict=True):
-        prepared = prepare(flows, cell.scheme, np.sort(train), whole_file=isinstance(cell.split, CrossValidation))
+    check_disk(folder, runs * arff_bytes(flows, flows.summary.rows))
+    with ExitStack() as stack:
+        worker = None
+
+        def ask_weka(split: CrossValidation, fold: int) -> tuple[Array, Array]:
+            nonlocal worker  # started only when it is needed, so that most exports need no Java
+            if worker is None:
+                heap = heap_needed(flows, flows.summary.rows)
+                worker = stack.enter_context(single_worker(runner.resources, runner.scratch, heap))
+            return worker.call(rows_of_fold, table, split, fold)
+
+        write_cell(flows, cell, folder, ask_weka)
+
+
+def write_cell(flows: FlowTable, cell: Cell, folder: Path, fold_rows: FoldRows) -> None:
+    """Write the files that `arff_files` names. `fold_rows` gives a fold's rows, which only Weka knows."""
+    for fold, files in enumerate(arff_files(cell, folder)):
+        if isinstance(cell.split, CrossValidation) and files.test:
+            train, test = fold_rows(cell.split, fold)
+        else:
+            train, test = cell.split.rows(flows)
+        prepared = prepare(flows, cell.scheme, np.sort(train), cell.declaration)
         for path, rows in ((files.train, train), (files.test, test)):
             if path:
                 with atomically(path) as temporary:
                     temporary.touch(0o600)  # it may name hosts
                     write_arff(temporary, prepared.columns, rows, relation=cell.data_name)
-
-
-def _rows_of_files(runner: Runner, table: Path, flows: FlowTable, cell: Cell) -> Iterator[tuple[Array, Array]]:
-    """Yield the training and test rows for each entry of `arff_files`."""
-    if isinstance(cell.split, CrossValidation) and cell.scheme.fitted:
-        # Only Weka knows its folds.
-        with single_worker(runner.resources, runner.scratch, heap_needed(flows, flows.summary.rows)) as worker:
-            for fold in range(cell.split.folds):
-                yield worker.call(rows_of_fold, table, cell.split.folds, fold)
-    else:
-        yield cell.split.rows(flows)

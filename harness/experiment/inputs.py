@@ -9,7 +9,7 @@ from harness.datasets.finding import find_files
 from harness.datasets.reader import read_dataset
 from harness.datasets.recipe import Recipe, Settings
 from harness.errors import InputError
-from harness.experiment.cells import Input
+from harness.experiment.cells import Declaration, Input
 from harness.flows.choices import ColumnChoices, PeriodChoice
 from harness.flows.load import load
 from harness.flows.table import FlowTable
@@ -68,5 +68,6 @@ def dataset_input(recipe: Recipe, settings: Settings, data: Path) -> Input | Non
         paths=paths,
         read=lambda: read_dataset(recipe, settings, paths, folder),
         how_read=(recipe.name, settings, [path.relative_to(folder) for path in paths]),
-        cross_validation=CrossValidation(defaults.FOLDS) if recipe.cross_validated else None,
+        cross_validation=CrossValidation(defaults.FOLDS, int(settings["seed"])) if recipe.cross_validated else None,
+        declaration=Declaration(from_all_rows=settings.get("declare") == "all", sort=settings["order"] == "sorted"),
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from harness.experiment.cells import Declaration
 from harness.flows.table import Array, Column, FlowTable
 from harness.privacy.guarantee import Exposure, exposure_measures
 from harness.schemes.base import OneValue, Scheme
@@ -52,24 +53,26 @@ class Prepared:
         return [int((address.column.take(rows).counts() > 0).sum()) for address in self.addresses.values()]
 
 
-def prepare(flows: FlowTable, scheme: Scheme, train: Array, whole_file: bool) -> Prepared:
+def prepare(flows: FlowTable, scheme: Scheme, train: Array, declaration: Declaration) -> Prepared:
     """Apply a scheme, and declare the nominal values.
 
-    They are declared from the `train` rows or, as cross-validation does, from the `whole_file`. The classes always
-    come from all rows, and the values of a fitted scheme always from the training rows.
+    Whatever the `declaration` says, the classes come from all rows, and the values of a fitted scheme from the `train`
+    rows.
     """
     scheme = replace(scheme, public_names=tuple(sorted(flows.public_names)))
     columns, addresses = {}, {}
     for name, column in flows.columns.items():
-        from_training = not whole_file and name != flows.summary.label
+        from_training = not declaration.from_all_rows and name != flows.summary.label
         if name in flows.summary.addresses:
             if not scheme.keeps_columns:
                 continue
-            addresses[name] = _anonymise(column, scheme, train, whole_file)
+            addresses[name] = _anonymise(column, scheme, train, declaration.from_all_rows)
             column = addresses[name].column
             from_training = from_training or scheme.fitted
         if column.values is not None and from_training:
             column = column.recode(column.values, column.take(train).used())
+        if column.values is not None and declaration.sort and name != flows.summary.label:
+            column = column.recode(column.values, sorted(column.values))
         columns[name] = column
     return Prepared(scheme, columns, addresses)
 

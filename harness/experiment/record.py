@@ -15,7 +15,16 @@ from harness.flows.text import class_key
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import mask
 from harness.results import metrics
-from harness.results.stored import CellDetails, Provenance, StoredRun, confusion_entries, results_table, tree_file
+from harness.results.stored import (
+    VERIFIED,
+    CellDetails,
+    Provenance,
+    StoredRun,
+    Variation,
+    confusion_entries,
+    results_table,
+    tree_file,
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class RunSettings:
     guarantee: Guarantee
     placeholders: bool
     not_run: Mapping[str, str] = field(default_factory=dict)
+    sweep: Sequence[Variation] = ()
 
 
 def result_row(cell: Cell, outcome: Outcome, classes: Sequence[str]) -> dict[str, Any]:
@@ -63,6 +73,8 @@ def record(
             outcome = experiment.outcomes[cell.name]
             tree = outcome.tree_with_placeholders if settings.placeholders else outcome.tree
             rows.append(result_row(cell, outcome, classes))
+            if outcome.stock_check:
+                rows[-1]["verified"] = outcome.stock_check == VERIFIED
             details[cell.name] = _details(cell, outcome, tree)
             if tree:
                 trees[tree_file(cell.name)] = tree.text
@@ -82,6 +94,7 @@ def record(
         min_addresses=settings.guarantee.min_addresses,
         placeholders=settings.placeholders,
         not_run=dict(settings.not_run),
+        sweep=settings.sweep,
     )
     return run.files() | trees
 
@@ -93,4 +106,5 @@ def _details(cell: Cell, outcome: Outcome, tree: TreeView | None) -> CellDetails
         training_seconds=round(outcome.seconds, 2),
         excerpt=tree.excerpt if tree else "",
         outline=tree.outline if tree else (),
+        stock_check=outcome.stock_check,
     )

@@ -1,5 +1,6 @@
 """Running experiments: take what the cache has, train the rest, and survive a worker's failure."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import as_completed
 from contextlib import contextmanager
@@ -66,7 +67,7 @@ class Runner:
                 "Give more rows, or lower --folds."
             )
         cells = [
-            Cell(source.name, split, scheme, learner)
+            Cell(source.name, split, scheme, learner, source.declaration_for(split))
             for learner in learners
             for split in all_splits(len(summary.periods), source.cross_validation)
             for scheme in schemes
@@ -75,11 +76,18 @@ class Runner:
 
     def table(self, source: Input) -> Path:
         """Return the folder in which the workers find the input's table. The files are read once in a run."""
-        folder = self.scratch / source.name
+        folder = self._folder(source)
         if not folder.exists():
             self._read(source, folder)
             give_back_memory()
         return folder
+
+    def forget(self, source: Input) -> None:
+        """Free the disk that an input's table takes."""
+        shutil.rmtree(self._folder(source), ignore_errors=True)
+
+    def _folder(self, source: Input) -> Path:
+        return self.scratch / cache_key(source.name, source.how_read)
 
     def _read(self, source: Input, folder: Path) -> None:
         flows = source.read()
@@ -114,7 +122,7 @@ class Runner:
     def _take_from_cache(self, experiment: Experiment) -> list[Cell]:
         """Fill in the outcomes that the cache has, and return the other cells."""
         for cell in experiment.cells:
-            outcome = self.cache.get(_cell_key(experiment, cell))
+            outcome = self.cache.get(cell_key(experiment, cell))
             if outcome:
                 experiment.outcomes[cell.name] = outcome
         return [cell for cell in experiment.cells if cell.name not in experiment.outcomes]
@@ -157,7 +165,7 @@ class Runner:
     def _store(self, group: CellGroup) -> None:
         for cell, outcome in zip(group.cells, group.outcomes(), strict=True):
             group.experiment.outcomes[cell.name] = outcome
-            self.cache.put(_cell_key(group.experiment, cell), outcome)
+            self.cache.put(cell_key(group.experiment, cell), outcome)
             self._say(f"  done: {cell}")
 
 
@@ -165,7 +173,8 @@ def _pending(groups: Sequence[CellGroup]) -> list[Pending]:
     return [(group, training) for group in groups for training in group.unfinished()]
 
 
-def _cell_key(experiment: Experiment, cell: Cell) -> str:
+def cell_key(experiment: Experiment, cell: Cell) -> str:
+    """Return the key under which a cell's outcome is cached."""
     return cache_key(experiment.checksums, experiment.input.how_read, cell.split, cell.scheme, cell.learner)
 
 

@@ -43,8 +43,7 @@ def group_cells(experiment: Experiment, cells: Sequence[Cell], table: Path) -> l
     fingerprints = {name: _fingerprint(flows, scheme) for name, scheme in schemes.items()}
     alike = defaultdict(list)
     for cell in cells:
-        # Other learners may depend on the names of the values, so their cells share nothing.
-        grouping = fingerprints[cell.scheme.name] if cell.learner.is_j48 else cell.name
+        grouping = cell.name if _names_matter(cell) else fingerprints[cell.scheme.name]
         alike[cell.split, cell.learner, grouping].append(cell)
 
     groups = []
@@ -56,14 +55,19 @@ def group_cells(experiment: Experiment, cells: Sequence[Cell], table: Path) -> l
     return groups
 
 
+def _names_matter(cell: Cell) -> bool:
+    """Tell whether a cell's model can depend on what its values are called, so that it shares nothing."""
+    return not cell.learner.is_j48 or cell.declaration.sort
+
+
 def _trainings(cells: Sequence[Cell], table: Path) -> list[Training]:
-    split, learner = cells[0].split, cells[0].learner
+    split, learner, declaration = cells[0].split, cells[0].learner, cells[0].declaration
     schemes = tuple(cell.scheme for cell in cells)
-    trainings = [Training(table, split, None, schemes, learner)]
+    trainings = [Training(table, split, None, schemes, learner, declaration)]
     if isinstance(split, CrossValidation):
-        if learner.is_j48:  # a fold's tree is never shown, so J48 needs only the groups, not their names
+        if not _names_matter(cells[0]):  # a fold's tree is never shown, so it needs only the groups
             schemes = tuple(scheme.unnamed() for scheme in schemes)
-        trainings += [Training(table, split, fold, schemes, learner) for fold in range(split.folds)]
+        trainings += [Training(table, split, fold, schemes, learner, declaration) for fold in range(split.folds)]
     return trainings
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.engine.java import java_version
 from harness.engine.learner import Learner
-from harness.experiment.cells import Outcome
+from harness.experiment.cells import Declaration, Outcome
 from harness.experiment.naming import NumberedTree, numbered
 from harness.experiment.prepare import Prepared, prepare
 from harness.files import atomically
@@ -32,6 +32,7 @@ class Training:
     fold: int | None
     schemes: tuple[Scheme, ...]  # they group the hosts alike, so one model serves them all
     learner: Learner
+    declaration: Declaration
 
 
 def run_training(training: Training) -> list[Outcome]:
@@ -53,10 +54,14 @@ def _train_fold(
     from harness.engine.jvm import Fold, Model
 
     scheme = training.schemes[0]
-    train, test = rows_of_fold(training.table, split.folds, fold)
-    columns = _as_trained(prepare(flows, scheme, np.sort(train), whole_file=True), training.learner)
+    train, test = rows_of_fold(training.table, split, fold)
+    columns = _as_trained(prepare(flows, scheme, np.sort(train), training.declaration), training.learner)
     # Unless the scheme is fitted to each fold, all folds have the same table, and Weka need load it only once.
-    shared = None if scheme.fitted else Fold((training.table, repr(scheme), training.learner.is_j48), split.folds, fold)
+    shared = (
+        None
+        if scheme.fitted
+        else Fold((training.table, repr(scheme), training.learner.is_j48), split.folds, split.seed, fold)
+    )
     model = Model.train(training.learner, columns, train, shared)
     return model, [_score(model, columns, flows.label, train, test)] * len(training.schemes)
 
@@ -67,7 +72,7 @@ def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Ou
 
     cross_validated = isinstance(training.split, CrossValidation)
     train, test = training.split.rows(flows)
-    prepared = prepare(flows, training.schemes[0], train, whole_file=cross_validated)
+    prepared = prepare(flows, training.schemes[0], train, training.declaration)
     columns = _as_trained(prepared, training.learner)
     model = Model.train(training.learner, columns, train)
     scores = Outcome() if cross_validated else _score(model, columns, flows.label, train, test)
@@ -77,7 +82,7 @@ def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Ou
     outcomes = []
     for scheme in training.schemes:
         if scheme is not training.schemes[0]:
-            prepared = prepare(flows, scheme, train, whole_file=cross_validated)
+            prepared = prepare(flows, scheme, train, training.declaration)
         measured = Outcome(measures=prepared.measures(train, test) | model.measures)
         if tree:
             measured.measures["named_addresses"] = tree.named_addresses
@@ -105,13 +110,13 @@ def _score(model: "Model", columns: dict[str, Column], label: Column, train: Arr
     return Outcome(confusions=[confusion], majority_correct=int(confusion[commonest].sum()))
 
 
-def rows_of_fold(table: Path, folds: int, fold: int) -> tuple[Array, Array]:
+def rows_of_fold(table: Path, split: CrossValidation, fold: int) -> tuple[Array, Array]:
     """Return the training and test rows of one of Weka's folds. They are kept for all other schemes and workers."""
     from harness.engine.jvm import fold_rows
 
-    path = table / f"fold-{fold}-of-{folds}.npz"
+    path = table / f"fold-{fold}-of-{split.folds}-seed-{split.seed}.npz"
     if not path.exists():
-        train, test = fold_rows(FlowTable.load(table).label, folds, fold)
+        train, test = fold_rows(FlowTable.load(table).label, split.folds, split.seed, fold)
         with atomically(path) as temporary, temporary.open("wb") as file:
             np.savez(file, train=train.astype(np.int32), test=test.astype(np.int32))
     with np.load(path) as stored:

@@ -28,7 +28,7 @@ from harness.schemes.base import Scheme
 _WITHOUT_A_STATED_GUARANTEE = Guarantee(min_hosts=2)
 _REPORT_FILE = re.compile(
     r"(?:results|confusion|comparison)\.csv|run\.json|report\.(?:html|md)"
-    r"|tables/[^/]+\.(?:csv|tex)|figures/[^/]+\.(?:png|pdf)|trees/[^/]+\.txt\.gz"
+    r"|tables/[^/]+\.(?:csv|tex)|figures/[^/]+\.(?:png|pdf|csv)|trees/[^/]+\.txt\.gz"
 )
 
 

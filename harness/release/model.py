@@ -9,6 +9,7 @@ import numpy as np
 from harness.engine.arff import write_arff
 from harness.engine.learner import Learner
 from harness.engine.tree import Node
+from harness.experiment.cells import Declaration
 from harness.experiment.prepare import Prepared, prepare
 from harness.flows.table import Array, Column, FlowTable
 from harness.privacy.devices import count_rules_of_one_host, ends_of_flows
@@ -29,7 +30,7 @@ class Trained(NamedTuple):
 
 def prepare_all(flows: FlowTable, scheme: Scheme) -> Prepared:
     """Prepare all rows as training rows."""
-    return prepare(flows, scheme, np.arange(flows.summary.rows), whole_file=False)
+    return prepare(flows, scheme, np.arange(flows.summary.rows), Declaration())
 
 
 def train_model(table: Path, scheme: Scheme, folder: Path) -> Trained:

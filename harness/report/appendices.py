@@ -58,8 +58,18 @@ def _cell_section(run: StoredRun, row: _ResultRow) -> Section:
         blocks.append(confusion_table(all_folds, classes))
     # Not `str.format`: the command holds the user's own words, which may have braces.
     convert = provenance.how_to_convert.replace("{scheme}", row["scheme"]).replace("{train}", row["train"])
-    blocks += ["To repeat it in stock Weka:", Code("\n".join([convert, *details.stock_commands]))]
-    return Section(f"{provenance.title}, {_describe_cell(row)}: {_describe_outcome(row)}", blocks, folded=True)
+    blocks += [_how_to_repeat(provenance), Code("\n".join([convert, *details.stock_commands]))]
+    title = f"{provenance.title}, {_describe_cell(row)}: {_describe_outcome(row)}"
+    if details.stock_check:
+        title += f" ({details.stock_check})"
+    return Section(title, blocks, folded=True)
+
+
+def _how_to_repeat(provenance: Provenance) -> str:
+    if provenance.role == "generated":
+        return "To repeat it in stock Weka:"
+    files = "the logs" if provenance.role == "own" else "the data folder"
+    return f"To repeat it in stock Weka, run this beside {files} and any other file that it names:"
 
 
 def _input_section(name: str, provenance: Provenance) -> Section:

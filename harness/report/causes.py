@@ -19,9 +19,9 @@ def causes_section(run: StoredRun, comparisons: Comparisons) -> Section:
         if any(comparison.verdict is not Verdict.EXACT for comparison in measured):
             evidence = _address_evidence(measured) + _input_evidence(dataset, provenance)
             blocks.append(Section(provenance.title, evidence))
-    blocks += not_run_lines(run)
-    if not blocks:
+    if not blocks and any(comparison.verdict is Verdict.EXACT for comparison in comparisons.values()):
         blocks.append("Every number that ran is exact.")
+    blocks += not_run_lines(run)
     return Section("What was not reproduced, and why", blocks)
 
 
@@ -71,6 +71,10 @@ def _input_evidence(dataset: str, provenance: Provenance) -> list[Block]:
     if provenance.settings:
         assumptions = [f"{dataset}.{setting}={value}" for setting, (value, _) in provenance.settings.items()]
         evidence.append(f"Assumptions that --set can change: {', '.join(assumptions)}.")
+        evidence.append(
+            "`iptrunc check` tries those that move the address counts, and `iptrunc reproduce --sweep` shows how far "
+            "each moves the accuracy and the nodes. `--verify` rules out that iptrunc itself is the cause."
+        )
     return evidence
 
 

@@ -60,6 +60,7 @@ class Figure:
     title: str
     png: bytes
     pdf: bytes
+    points: Sequence[Sequence[object]] = ()  # a header, and a row for each point that is drawn
 
 
 @dataclass(frozen=True)

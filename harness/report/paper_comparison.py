@@ -9,8 +9,10 @@ from harness.analysis.claims import judge_claims
 from harness.analysis.numbers import Key, spell
 from harness.analysis.tradeoff import Tradeoff
 from harness.analysis.verdicts import Comparison, Comparisons, Verdict
+from harness.datasets.assumptions import changed_settings
+from harness.datasets.catalogue import recipes
 from harness.report.document import Answer, Entry, Section, Table
-from harness.results.stored import Provenance
+from harness.results.stored import VERIFIED, Provenance, StoredRun
 
 _CAVEAT_BY_ROLE = {
     "stand-in": "not one of the paper's datasets, so no evidence for or against it",
@@ -25,12 +27,37 @@ def verdict_counts(comparisons: Comparisons) -> Answer:
     return Answer(text, [(verdict, counts[verdict]) for verdict in Verdict])
 
 
+def changed_settings_lines(run: StoredRun) -> list[str]:
+    """Warn that the verdicts rest on other assumptions than the defaults. The list is empty if they do not."""
+    changed = []
+    for name, provenance in run.inputs.items():
+        if name in recipes():
+            changed += changed_settings(
+                recipes()[name], {key: value for key, (value, _) in provenance.settings.items()}
+            )
+    if not changed:
+        return []
+    return [f"These verdicts are not those of the default assumptions. Changed: {', '.join(changed)}."]
+
+
+def stock_check_lines(run: StoredRun) -> list[str]:
+    """Say what `--verify` found, and name each cell that it did not confirm. The list is empty without `--verify`."""
+    checks = {name: cell.stock_check for name, cell in run.cells.items() if cell.stock_check}
+    if not checks:
+        return []
+    others = [f"{name}: {check}" for name, check in checks.items() if check != VERIFIED]
+    verified = f"{len(checks) - len(others)} of {len(checks)} cells are verified"
+    return [f"{verified}: stock command-line Weka gives the same counts and the same tree.", *others]
+
+
 def claims_table(tradeoffs: Sequence[Tradeoff]) -> Table:
     """Show how the paper's three claims fare on each dataset that was run."""
     rows = []
     for tradeoff in tradeoffs:
         data = Entry(tradeoff.title, remark=_caveat(tradeoff.provenance))
-        findings = [Entry("", verdict=claim.finding, remark=claim.evidence) for claim in judge_claims(tradeoff)]
+        findings = [
+            Entry("", verdict=claim.finding, remark=claim.evidence) for claim in judge_claims(tradeoff.compared)
+        ]
         rows.append([data, *findings])
     title = "The paper's three claims, on the data that was run"
     header = ["Data", "Smaller trees", "Accuracy kept", "Addresses hidden"]

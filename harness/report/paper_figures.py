@@ -1,13 +1,14 @@
 """The paper's Figures 1 and 2, which show parts of trees, and 5 and 6, which plot a measure against the nodes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import EngFormatter
 
-from harness.analysis.numbers import ORIGINAL, TOTAL_ADDRESSES, Key, compute, our_primaries, published_primaries
+from harness.analysis.numbers import ORIGINAL, TOTAL_ADDRESSES, Key, compute, our_primaries, published_primaries, spell
 from harness.analysis.tradeoff import Tradeoff
 from harness.report.document import Figure, Gallery, Section
 from harness.report.plotting import GREY, WIDTH_INCHES, Style, add_legend, finish, new_plot, scheme_styles
@@ -96,7 +97,8 @@ def _accuracy_figure(tradeoff: Tradeoff) -> Figure:
                 line.split.train, (end.nodes, end.value), (6, -2), textcoords="offset points", fontsize=7, color=GREY
             )
     add_legend(axes, _legend(tradeoff, lines))
-    return finish(canvas, f"figure5-{tradeoff.name}", f"Figure 5. Accuracy against nodes. {tradeoff.title}.")
+    figure = finish(canvas, f"figure5-{tradeoff.name}", f"Figure 5. Accuracy against nodes. {tradeoff.title}.")
+    return replace(figure, points=_as_rows(lines, "accuracy"))
 
 
 def _addresses_figure(tradeoff: Tradeoff) -> Figure:
@@ -109,7 +111,18 @@ def _addresses_figure(tradeoff: Tradeoff) -> Figure:
         axes.set_ylim(0.7 * min(addresses) - 0.3, 1.5 * max(addresses))
         axes.yaxis.set_major_formatter(EngFormatter(sep=""))
     add_legend(axes, _legend(tradeoff, lines))
-    return finish(canvas, f"figure6-{tradeoff.name}", f"Figure 6. Addresses against nodes. {tradeoff.title}.")
+    figure = finish(canvas, f"figure6-{tradeoff.name}", f"Figure 6. Addresses against nodes. {tradeoff.title}.")
+    return replace(figure, points=_as_rows(lines, "train_addresses"))
+
+
+def _as_rows(lines: Sequence[_Line], measure: str) -> list[list[str]]:
+    """List the points that are drawn, under a header."""
+    rows = [["source", "train", "scheme", "nodes", measure]]
+    for line in lines:
+        source = "paper" if line.published else "ours"
+        for nodes, value, scheme in line.points:
+            rows.append([source, line.split.train, scheme, spell("nodes", nodes), spell(measure, value)])
+    return rows
 
 
 def _lines(tradeoff: Tradeoff, measure: str) -> list[_Line]:

@@ -49,6 +49,8 @@ def render(document: Section) -> dict[str, bytes]:
             for figure in block.figures:
                 files[f"figures/{figure.name}.png"] = figure.png
                 files[f"figures/{figure.name}.pdf"] = figure.pdf
+                if figure.points:
+                    files[f"figures/{figure.name}.csv"] = as_csv(figure.points)
     return files
 
 

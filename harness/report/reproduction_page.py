@@ -6,13 +6,14 @@ from harness.analysis.verdicts import compare
 from harness.report import paper_comparison
 from harness.report.appendices import failure_lines
 from harness.report.causes import causes_section, not_run_lines
-from harness.report.document import Block, Page, Section
+from harness.report.document import Block, Page, Section, Table
 from harness.report.equivalence import equivalence_table, our_samples, published_samples
+from harness.report.exploration import exploration_section
 from harness.report.frontier import frontiers
 from harness.report.measure_tables import class_section, summary_table
 from harness.report.paper_figures import paper_figures_section
 from harness.report.paper_tables import reproduction_tables
-from harness.report.render import as_csv
+from harness.report.render import as_csv, as_text
 from harness.results.stored import StoredRun
 
 
@@ -23,17 +24,20 @@ def reproduction_page(run: StoredRun, tradeoffs: list[Tradeoff]) -> Page:
     audit = audit_paper()
     finished = with_results(tradeoffs)
 
-    opening: list[Block] = [counts, *failure_lines(run)]
+    changed, verified = paper_comparison.changed_settings_lines(run), paper_comparison.stock_check_lines(run)
+    exploration = exploration_section(run)
+
+    opening: list[Block] = [counts, *changed, *verified, *failure_lines(run)]
     if tradeoffs:
         opening.append(paper_comparison.claims_table(tradeoffs))
     else:
         opening.append("No data was run.")
 
-    conclusion = []
+    conclusion = [*_in_the_terminal(exploration), *verified]
     if run.not_run:
         conclusion.append("\n".join(not_run_lines(run)))
     conclusion.append(paper_comparison.audit_summary(audit))
-    conclusion.append(f"{counts}.")
+    conclusion.append("\n".join([f"{counts}.", *changed]))
 
     return Page(
         title="IP truncation: was the paper reproduced?",
@@ -43,11 +47,23 @@ def reproduction_page(run: StoredRun, tradeoffs: list[Tradeoff]) -> Page:
             Section("The paper's tables", reproduction_tables(tradeoffs, comparisons)),
             paper_figures_section(finished),
             paper_comparison.audit_section(audit),
+            exploration,
             _past_the_paper_section(run, finished),
         ],
         conclusion=conclusion,
         files={"comparison.csv": as_csv(paper_comparison.comparison_rows(comparisons))},
     )
+
+
+def _in_the_terminal(exploration: Section) -> list[str]:
+    """Return the exploration's paragraphs and its tables of numbers. Its tables of words are too wide for a line."""
+    paragraphs = []
+    for block in exploration.blocks:
+        if isinstance(block, str):
+            paragraphs.append(block)
+        elif isinstance(block, Table) and block.labels < len(block.header):
+            paragraphs.append(as_text(block))
+    return paragraphs
 
 
 def _past_the_paper_section(run: StoredRun, finished: list[Tradeoff]) -> Section:

@@ -14,6 +14,7 @@ class CrossValidation:
     """Weka's stratified cross-validation on all rows."""
 
     folds: int
+    seed: int = 1  # Weka's default
 
     @property
     def train(self) -> str:

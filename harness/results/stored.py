@@ -17,6 +17,7 @@ from harness.results.splits import Split, parse_split
 
 RESULTS = "results.csv"
 DETAILS = "run.json"
+VERIFIED = "verified"  # what a cell's `stock_check` says where stock Weka gave the same
 
 _CELL_COLUMNS = ["dataset", "train", "test", "scheme", "classifier", "status"]
 _COUNT_COLUMNS = [
@@ -25,7 +26,7 @@ _COUNT_COLUMNS = [
     *("smallest_group", "lone_hosts", "exempt_hosts", "named_addresses"),
 ]
 _RATE_COLUMNS = ["accuracy", "majority_accuracy", "macro_recall", "majority_macro_recall", "tpr", "fpr", "tnr", "fnr"]
-# Every table of results has these columns, in this order. Those of each class follow.
+# Every table of results has these columns, in this order. Those of each class follow, and `verified`.
 _COLUMN_TYPES: dict[str, Any] = {
     **dict.fromkeys(_CELL_COLUMNS, "str"),
     **dict.fromkeys(_COUNT_COLUMNS, "Int64"),
@@ -58,6 +59,7 @@ class CellDetails:
     training_seconds: float
     excerpt: str = ""  # a few lines of the tree
     outline: Sequence[tuple[int, str]] = ()  # the tree's busiest lines, each with the index of its parent or -1
+    stock_check: str = ""  # with --verify: `verified`, or else why not
 
     def matrices(self, classes: int) -> Array:
         """Return a confusion matrix for each fold. Its last column counts the rows that got no answer."""
@@ -66,6 +68,22 @@ class CellDetails:
             actual, predicted, rows = np.array(entries).T
             stack[fold, actual, predicted] = rows
         return stack
+
+
+@dataclass(frozen=True)
+class Variation:
+    """A dataset's cheapest split, run with one setting changed."""
+
+    dataset: str
+    setting: str
+    value: str
+    cells: list[dict[str, Any]]  # a few of the columns of `results.csv`, for each cell that finished
+    cause: str = ""  # why some did not
+
+    @property
+    def name(self) -> str:
+        """The change, such as `ports=nominal`."""
+        return f"{self.setting}={self.value}"
 
 
 def confusion_entries(matrix: Array) -> list[list[int]]:
@@ -93,6 +111,7 @@ class StoredRun:
     min_addresses: int
     placeholders: bool  # whether every address value and rare value is hidden
     not_run: dict[str, str]  # why, for each of the paper's datasets that is no input
+    sweep: Sequence[Variation] = ()
 
     def splits(self) -> dict[str, Split]:
         """Return the split of each cell, by the cell's name."""
@@ -103,6 +122,7 @@ class StoredRun:
         """Return the content of `results.csv` and `run.json`."""
         details = {name: value for name, value in vars(self).items() if name not in ("results", "inputs", "cells")}
         details["sources"] = {name: _provenance_to_json(provenance) for name, provenance in self.inputs.items()}
+        details["sweep"] = [vars(variation) for variation in self.sweep]
         details["cells"] = {name: vars(cell) for name, cell in self.cells.items()}
         return {
             RESULTS: self.results.to_csv(index=False, lineterminator="\n").encode(),
@@ -121,14 +141,15 @@ class StoredRun:
         del details["format"]
         inputs = {name: _provenance_from_json(stored) for name, stored in details.pop("sources").items()}
         cells = {name: CellDetails(**stored) for name, stored in details.pop("cells").items()}
-        return StoredRun(results=results, inputs=inputs, cells=cells, **details)
+        sweep = [Variation(**stored) for stored in details.pop("sweep", ())]
+        return StoredRun(results=results, inputs=inputs, cells=cells, sweep=sweep, **details)
 
 
 def results_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """Make the table of `results.csv` from one mapping for each cell."""
     table = pd.DataFrame(list(rows))
-    of_each_class = [name for name in table if name not in _COLUMN_TYPES]
-    return table.reindex(columns=[*_COLUMN_TYPES, *of_each_class]).astype(_COLUMN_TYPES)
+    others = [name for name in table if name not in _COLUMN_TYPES]
+    return table.reindex(columns=[*_COLUMN_TYPES, *others]).astype(_COLUMN_TYPES)
 
 
 def _provenance_to_json(provenance: Provenance) -> dict[str, Any]:

@@ -57,6 +57,13 @@ class SchemeChoices:
         for name in self.names:
             parse_scheme(name)  # so that a mistyped name is refused before any work
 
+    def portable_options(self) -> list[str]:
+        """Return the options that make the same groups on another machine. The key does not change any count."""
+        options = [f"--exempt={self.exempt.name}"] if self.exempt else []
+        if self.guarantee.min_addresses != Guarantee().min_addresses:
+            options.append(f"--min-addresses={self.guarantee.min_addresses}")
+        return options
+
     def schemes(self, merge_small_columns: bool = False) -> list[Scheme]:
         """Read the exempt list and the key, and return each scheme once."""
         from harness.flows.lists import read_exempt  # the readers are slow to import, and usage errors need none

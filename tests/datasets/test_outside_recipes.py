@@ -102,7 +102,7 @@ def test_delimited_files_with_and_without_a_header(tmp_path):
 def test_a_generated_recipe_brings_its_own_generator(tmp_path):
     table = generated_demo(weeks=1)
     recipe = Recipe("small", "Generated", role="generated", generate=lambda: table)
-    assert read_dataset(recipe, {}, [], tmp_path) is table
+    assert read_dataset(recipe, {}, [], tmp_path).label is table.label
 
 
 def test_the_defaults_of_a_short_recipe():

@@ -115,11 +115,24 @@ def test_real_data_gives_the_counts_of_stock_weka(tmp_path, dataset):
     assert verdicts == {"not run", "not comparable"} if dataset == "unsw-nb15" else verdicts == {"not run"}
 
 
-def test_the_commands_of_a_report_run_as_pasted(tmp_path):
-    iptrunc("reproduce", "--only", "generated-demo", "--scheme", "truncate:16", "--out", tmp_path / "out")
-    commands = re.findall(r"(?s)```text\n(iptrunc convert .*?)\n```", (tmp_path / "out" / "report.md").read_text())
+@pytest.mark.parametrize("made_by", ["reproduce", "study"])
+def test_the_commands_of_a_report_run_as_pasted_on_another_machine(official_layouts, flows_csv, tmp_path, made_by):
+    (tmp_path / "exempt.txt").write_text("10.0.4.1")
+    arguments = {
+        "reproduce": ["--data", official_layouts, "--only", "cidds-001", "--set", "cidds-001.declare=all"],
+        "study": [flows_csv, "--label", "attack", "--drop", "port", "--folds", 2],
+    }[made_by]
+    iptrunc(
+        made_by, *arguments, "--scheme", "truncate:16", "--exempt", tmp_path / "exempt.txt", "--out", tmp_path / "out"
+    )
+    [commands] = re.findall(r"(?s)```text\n(iptrunc .*?)\n```", (tmp_path / "out" / "report.md").read_text())
+    assert not re.search(r"[ ='\"]/", commands)
+
+    (elsewhere := tmp_path / "another machine").mkdir()
+    for name, target in (("data", official_layouts), ("flows.csv", flows_csv), ("exempt.txt", tmp_path / "exempt.txt")):
+        (elsewhere / name).symlink_to(target)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
-        commands[-1], shell=True, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        commands, shell=True, cwd=elsewhere, env=os.environ | {"PATH": path}, capture_output=True, text=True
     )
-    assert stock_counts(done.stdout) == results(tmp_path / "out").iloc[-1][COUNTS].to_dict(), done.stderr
+    assert stock_counts(done.stdout) == results(tmp_path / "out").iloc[0][COUNTS].to_dict(), done.stderr
