@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 
 from harness import defaults
 from harness.commands.output import discreetly
@@ -12,7 +15,7 @@ from harness.commands.study import StudyDesign, StudyOutput, run_study
 from harness.execution.cache import Cache
 from harness.execution.resources import Resources
 from harness.experiment.inputs import Evaluation
-from harness.flows.choices import ColumnChoices, PeriodChoice
+from harness.flows.choices import ColumnChoices, FileChoices, PeriodChoice
 from harness.flows.table import unique_names
 from harness.privacy.guarantee import Guarantee
 from harness.schemes.catalogue import SchemeChoices
@@ -30,6 +33,8 @@ def study(
     address: Names = (),
     drop: Names = (),
     keep: Names = (),
+    columns: Names = (),
+    time_format: str | None = None,
     schemes: Names = defaults.STUDY_SCHEMES,
     classifiers: Names = defaults.CLASSIFIER,
     exempt: AnyPath | None = None,
@@ -57,7 +62,7 @@ def study(
     Parameters
     ----------
     data : path, DataFrame, or a list of them
-        The flow logs.
+        The flow logs. A folder stands for the logs in it.
     label : str
         The column with the class of each flow.
     label_pattern : str, optional
@@ -68,6 +73,10 @@ def study(
         Columns to leave out.
     keep : str or list of str
         Columns to keep although they would be left out, and whose rare values may be shown.
+    columns : list of str
+        The names of the columns, for files without a header.
+    time_format : str, optional
+        How times are written, in the fields of ``strptime``, such as ``"%d/%m/%Y %H:%M"``.
     schemes : str or list of str
         The schemes to compare, such as ``"original"`` and ``"truncate:16"``. By default, the same as the command's.
     classifiers : str or list of str, default "J48"
@@ -119,7 +128,8 @@ def study(
         If an argument or a file is at fault. The message gives the place and the remedy.
     """
     resources = Resources(_path(cache), jobs, memory, scheduler)
-    columns = ColumnChoices(label, label_pattern, _names(address), _names(drop), _names(keep))
+    written = FileChoices.of(columns, time_format)
+    roles = ColumnChoices(label, label_pattern, _names(address), _names(drop), _names(keep), written)
     choices = SchemeChoices(_names(schemes), _path(exempt), _path(key_file), Guarantee(min_hosts, min_addresses))
     design = StudyDesign(choices, _names(classifiers), tolerance)
     output = StudyOutput(_path(out), _path(arff), show_addresses, quiet)
@@ -128,7 +138,7 @@ def study(
         numbered = enumerate([*training_logs, *test_logs], 1)
         files = [_as_file(log, folder / f"DataFrame {number}") for number, log in numbered]
         evaluation = Evaluation(folds, files[len(training_logs) :], PeriodChoice(by_file, by_time))
-        return run_study(files[: len(training_logs)], columns, evaluation, design, output, resources)
+        return run_study(files[: len(training_logs)], roles, evaluation, design, output, resources)
 
 
 def _names(names: Names) -> tuple[str, ...]:
@@ -149,10 +159,16 @@ def _as_file(log: Log, spare: Path) -> Path:
         return Path(log)
     has_named_index = any(log.index.names)
     frame = log.reset_index(drop=not has_named_index, allow_duplicates=True)
-    frame.columns = pd.Index(unique_names(map(str, frame.columns)))
-    # Such columns may mix types, which Parquet cannot hold.
-    for name in frame.columns:
-        if frame[name].dtype in ("object", "category"):
-            frame[name] = frame[name].astype(object).astype("str")
-    frame.to_parquet(spare, index=False)
+    names = unique_names(map(str, frame.columns))
+    cells = [_as_arrow(frame.iloc[:, position]) for position in range(len(names))]
+    pyarrow.parquet.write_table(pa.table(cells, names), spare)
     return spare
+
+
+def _as_arrow(column: pd.Series) -> Any:
+    try:
+        cells = pa.array(column, from_pandas=True)
+        pyarrow.parquet.write_table(pa.table([cells[:0]], ["trial"]), pa.BufferOutputStream())
+    except (pa.ArrowException, OverflowError):  # mixed types, or objects such as addresses
+        return pa.array(column.astype(object).astype("str"), from_pandas=True)
+    return cells

@@ -18,7 +18,7 @@ import harness
 from harness import defaults
 from harness.commands import options
 from harness.errors import InputError, WorkerError
-from harness.flows.choices import ColumnChoices, PeriodChoice
+from harness.flows.choices import ColumnChoices, FileChoices, PeriodChoice
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import mask
 from harness.schemes.catalogue import SchemeChoices, parse_scheme
@@ -156,6 +156,8 @@ def study(
     address: options.Address = None,
     drop: options.Drop = None,
     keep: options.Keep = None,
+    columns: options.Columns = None,
+    time_format: options.TimeFormat = None,
     scheme: options.Schemes = None,
     classifier: Annotated[
         list[str] | None, Option(metavar="SPEC", help="Such as 'J48 -C 0.1' or REPTree. Repeatable.")
@@ -187,7 +189,8 @@ def study(
     from harness.execution.resources import Resources
     from harness.experiment.inputs import Evaluation
 
-    columns = ColumnChoices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()))
+    written = FileChoices.of(columns, time_format)
+    roles = ColumnChoices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()), written)
     evaluation = Evaluation(folds, test or (), PeriodChoice(by_file, by_time))
     schemes = SchemeChoices(scheme or defaults.STUDY_SCHEMES, exempt, key_file, Guarantee(min_hosts, min_addresses))
     resources = Resources(cache, jobs, memory, scheduler)
@@ -195,7 +198,7 @@ def study(
     from harness.commands.study import StudyDesign, StudyOutput, run_study
 
     design = StudyDesign(schemes, classifier or [defaults.CLASSIFIER], tolerance)
-    results = run_study(files, columns, evaluation, design, StudyOutput(out, arff, show_addresses), resources)
+    results = run_study(files, roles, evaluation, design, StudyOutput(out, arff, show_addresses), resources)
     if (results["status"] != "done").any():
         raise typer.Exit(_FAILED)
 
@@ -210,6 +213,8 @@ def release(
     address: options.Address = None,
     drop: options.Drop = None,
     keep: options.Keep = None,
+    columns: options.Columns = None,
+    time_format: options.TimeFormat = None,
     exempt: options.Exempt = None,
     min_hosts: options.MinHosts = defaults.MIN_HOSTS,
     min_addresses: options.MinAddresses = defaults.MIN_ADDRESSES,
@@ -220,13 +225,14 @@ def release(
     cache: options.CacheFolder = None,
 ) -> None:
     """Train a tree that is safe to hand over."""
-    columns = ColumnChoices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()))
+    written = FileChoices.of(columns, time_format)
+    roles = ColumnChoices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()), written)
     choice = SchemeChoices([scheme], exempt, guarantee=Guarantee(min_hosts, min_addresses))
 
     from harness.commands.release import release
     from harness.execution.resources import Resources
 
-    release(files, columns, choice, folds, out, force, Resources(cache, jobs, memory))
+    release(files, roles, choice, folds, out, force, Resources(cache, jobs, memory))
 
 
 @app.command(epilog=_example("predict detector new-flows.csv"))
@@ -234,6 +240,8 @@ def predict(
     release: Annotated[Path, Argument(metavar="RELEASE", help="The folder that `release` wrote.")],
     files: options.Logs,
     out: options.Out = Path("reports/predict"),
+    columns: options.Columns = None,
+    time_format: options.TimeFormat = None,
     arff: Annotated[
         bool, Option("--arff", help="Also write the rows as the model takes them, for stock Weka.")
     ] = False,
@@ -244,7 +252,7 @@ def predict(
     from harness.commands.predict import predict
     from harness.execution.resources import Resources
 
-    predict(release, files, out, arff, Resources(cache, memory=memory))
+    predict(release, files, FileChoices.of(columns, time_format), out, arff, Resources(cache, memory=memory))
 
 
 @app.command(epilog=_example("audit detector --hosts hosts.txt", "audit tree.txt --scheme truncate:8"))

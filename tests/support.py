@@ -14,9 +14,8 @@ import pandas as pd
 import pytest
 
 from harness import cli
-from harness.flows.choices import ColumnChoices, PeriodChoice
-from harness.flows.load import load
-from harness.privacy.screening import screen
+from harness.experiment.inputs import Evaluation, own_input
+from harness.flows.choices import ColumnChoices, FileChoices, PeriodChoice
 
 BUG = 3  # the exit status
 ROOT = Path(__file__).parents[1]
@@ -56,10 +55,10 @@ def _printed(arguments, expected_status, status, out, err):
     return out + err
 
 
-def read_logs(paths, label="attack", by_time=None, **choices):
+def read_logs(paths, label="attack", by_time=None, columns=None, time_format=None, **choices):
     """The table that `study` makes of these files."""
-    columns = ColumnChoices(label, **choices)
-    return screen(load(paths, [], columns, PeriodChoice(by_time=by_time)), columns, 16)
+    roles = ColumnChoices(label, **choices, files=FileChoices.of(columns, time_format))
+    return own_input(paths, roles, Evaluation(periods=PeriodChoice(by_time=by_time)), 16).read()
 
 
 def results(folder):

@@ -18,7 +18,10 @@ Assignments = Annotated[
 
 # The user's logs
 Logs = Annotated[
-    list[Path], Argument(metavar="FILE...", help="Flow logs: delimited text, ARFF, Parquet, Zeek, Argus or nfdump.")
+    list[Path],
+    Argument(
+        metavar="FILE...", help="Flow logs, or folders of them: delimited text, JSON lines, Parquet, ARFF, Zeek or W3C."
+    ),
 ]
 Label = Annotated[str, Option(metavar="COL", help="The column with the class.")]
 LabelPattern = Annotated[
@@ -29,6 +32,8 @@ Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave this column
 Keep = Annotated[
     list[str] | None, Option(metavar="COL", help="Keep this column, and show its rare values. Repeatable.")
 ]
+Columns = Annotated[str | None, Option(metavar="A,B,...", help="The names of the columns, for files without a header.")]
+TimeFormat = Annotated[str | None, Option(metavar="FORMAT", help="How times are written, such as '%d/%m/%Y %H:%M'.")]
 
 # The schemes
 Schemes = Annotated[

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.execution.resources import Resources
+from harness.flows.choices import FileChoices
 from harness.release.predictions import PREDICTIONS, write_predictions
 from harness.terminal import say
 
 
-def predict(release: Path, logs: Sequence[Path], out: Path, with_arff: bool, resources: Resources) -> None:
+def predict(
+    release: Path, logs: Sequence[Path], choices: FileChoices, out: Path, with_arff: bool, resources: Resources
+) -> None:
     """Write the predictions into `out`, and print the accuracy where the flows have labels."""
-    totals = write_predictions(release, logs, out, with_arff, resources)
+    totals = write_predictions(release, logs, choices, out, with_arff, resources)
     for name, count in totals.odd_cells.items():
         say(f"'{name}' is numeric; cells that are no number and count as missing: {count:,}")
     say(f"Wrote the class of {totals.rows:,} rows to {out / PREDICTIONS}")

@@ -114,6 +114,7 @@ def _repeat_command(
     if evaluation.periods.by_file:
         words.append("--by-file")
     single = {"folds": evaluation.folds, "by-time": evaluation.periods.by_time, "label-pattern": columns.label_pattern}
+    single |= {"columns": ",".join(columns.files.header), "time-format": columns.files.time_format}
     words += [f"--{option}={value}" for option, value in single.items() if value]
     for option, names in (("address", columns.address), ("drop", columns.drop), ("keep", columns.keep)):
         words += [f"--{option}={name}" for name in names]

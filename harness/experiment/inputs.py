@@ -11,6 +11,8 @@ from harness.datasets.recipe import Recipe, Settings
 from harness.errors import InputError
 from harness.experiment.cells import Declaration, Input
 from harness.flows.choices import ColumnChoices, PeriodChoice
+from harness.flows.folders import log_files
+from harness.flows.giveaways import without_giveaways
 from harness.flows.load import load
 from harness.flows.table import FlowTable
 from harness.privacy.screening import screen
@@ -44,15 +46,17 @@ def own_input(logs: Sequence[Path], columns: ColumnChoices, evaluation: Evaluati
     """Describe the user's own logs. They are screened for copies of the addresses and for rare values."""
     if not logs:
         raise InputError("No file was given. Give one flow log or more.")
+    train, test = log_files(logs), log_files(evaluation.test)
 
     def read() -> FlowTable:
-        return screen(load(logs, evaluation.test, columns, evaluation.periods), columns, min_hosts)
+        flows = load(train, test, columns, evaluation.periods)
+        return without_giveaways(screen(flows, columns, min_hosts), columns)
 
     return Input(
         name="traffic",
-        paths=[*logs, *evaluation.test],
+        paths=[*train, *test],
         read=read,
-        how_read=(columns, evaluation.periods, len(logs), min_hosts),
+        how_read=(columns, evaluation.periods, len(train), min_hosts),
         cross_validation=evaluation.cross_validation,
     )
 

@@ -10,6 +10,7 @@ from harness.flows.batch import Batch
 from harness.flows.rows import Dialect, column_names, parse_chunk
 from harness.flows.sizes import check_width
 from harness.flows.sources import TextChunk, side_by_side
+from harness.flows.time_formats import from_java
 
 _DATA_LINE = re.compile(r"^[ \t]*@data\b.*\n", re.IGNORECASE | re.MULTILINE)
 _ATTRIBUTE_KEYWORD = re.compile(r"^[ \t]*@attribute\b", re.IGNORECASE | re.MULTILINE)
@@ -28,6 +29,8 @@ _ESCAPE = re.compile(r"\\(?P<character>.)")
 _ESCAPED_SPACES = {"n": " ", "r": " ", "t": " "}
 _MARKS_THAT_CSV_LACKS = "'\"%{ \t"
 _NOT_CSV = re.compile(f"[{_MARKS_THAT_CSV_LACKS}]")
+_REMEDY_FOR_SPARSE = "Save the file as plain ARFF, with Weka's SparseToNonSparse filter."
+_REMEDY_FOR_WEIGHTS = "Remove the weight, such as `,{2}`, from the end of each row, or save the file as CSV."
 
 
 class _Attributes(NamedTuple):
@@ -35,7 +38,7 @@ class _Attributes(NamedTuple):
 
     names: list[str]
     nominal_values: dict[str, tuple[str, ...]]
-    dates: frozenset[str]
+    dates: dict[str, str]  # with the format of each, unless it is the default
 
 
 def read_arff(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
@@ -69,14 +72,14 @@ def _parse_header(file: str, header: str) -> _Attributes:
     names = column_names(_unquote(name) for name, *_ in declarations)
     check_width(file, names)
     nominal_values = {}
-    dates = set()
+    dates = {}
     for name, (_, type_name, *details) in zip(names, declarations, strict=True):
         if type_name == "{":
             values = [_unquote(token) for token in details if token not in ("{", "}")]
             nominal_values[name] = tuple(dict.fromkeys(values))
         elif type_name.lower() == "date":
-            dates.add(name)
-    return _Attributes(names, nominal_values, frozenset(dates))
+            dates[name] = from_java(_unquote(details[0])) if details else ""
+    return _Attributes(names, nominal_values, dates)
 
 
 def _has_name_and_plain_type(declaration: list[str]) -> bool:
@@ -111,10 +114,8 @@ def _as_csv(file: str, chunk: TextChunk) -> TextChunk:
         if _NOT_CSV.search(line):
             tokens = _tokens(line)
             if "{" in tokens:
-                raise InputError(
-                    f"{file}, line {chunk.line + index}: sparse and weighted rows are not read. "
-                    "Save the file as plain ARFF, with Weka's SparseToNonSparse filter."
-                )
+                remedy = _REMEDY_FOR_SPARSE if tokens[0] == "{" else _REMEDY_FOR_WEIGHTS
+                raise InputError(f"{file}, line {chunk.line + index}: sparse and weighted rows are not read. {remedy}")
             lines[index] = ",".join(map(_as_csv_cell, tokens))
     return TextChunk(chunk.line, "\n".join(lines))
 

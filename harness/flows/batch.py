@@ -1,12 +1,16 @@
 """The rows that a reader yields, before their columns have types."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from harness.flows.table import Array
+
 UNKNOWN_DECIMAL = "?"
+LISTS = "it holds lists"
+TICKS_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}  # by Arrow's name of the unit
 
 
 @dataclass(frozen=True)
@@ -15,14 +19,31 @@ class Batch:
 
     file: str
     cells: dict[str, Any]  # by column, an Arrow array of text or numbers
-    decimal: str = "."  # the decimal mark, or UNKNOWN_DECIMAL where the file does not show it
+    decimal: str = "."  # the decimal mark, or UNKNOWN_DECIMAL where the file's first rows do not show it
+    separator: str = ""  # between the cells of delimited text
     declared: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by column, the values in an ARFF header
-    times: frozenset[str] = frozenset()  # the columns that the file declares as times
+    times: dict[str, str] = field(default_factory=dict)  # the columns declared as times, with any format
+    time_format: str = ""  # the user's format for all other times
+    durations: dict[str, str] = field(default_factory=dict)  # typed ones, now in seconds, with the unit that they had
+    objections: dict[str, str] = field(default_factory=dict)  # the columns whose type is of no use, with the reason
     sparse: bool = False  # JSON: a column that no row of the batch fills is absent
 
     def __len__(self) -> int:
         first_column = next(iter(self.cells.values()))
         return len(first_column)
+
+    def renamed(self, rename: Callable[[str], str]) -> "Batch":
+        """Return the batch with other names for its columns."""
+        by_column = ("cells", "declared", "times", "durations", "objections")
+        changes: dict[str, Any] = {
+            part: {rename(name): value for name, value in getattr(self, part).items()} for part in by_column
+        }
+        return replace(self, **changes)
+
+    def filter(self, rows: Array) -> "Batch":
+        """Return the batch with only the rows that are marked."""
+        mask = pa.array(rows)
+        return replace(self, cells={name: cells.filter(mask) for name, cells in self.cells.items()})
 
 
 class Place(NamedTuple):

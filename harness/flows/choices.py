@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness.errors import InputError, suggest
 
@@ -25,6 +25,24 @@ def find_column(name: str, names: Collection[str], file: str) -> str:
 
 
 @dataclass(frozen=True)
+class FileChoices:
+    """What the user says about files that do not say it themselves."""
+
+    header: Sequence[str] = ()  # the columns of a file without a header
+    time_format: str = ""  # as strptime takes it
+
+    def __post_init__(self) -> None:
+        if self.time_format and "%" not in self.time_format:
+            raise InputError("--time-format takes the fields of strptime, such as '%d/%m/%Y %H:%M:%S'.")
+
+    @staticmethod
+    def of(columns: str | Sequence[str] | None, time_format: str | None) -> "FileChoices":
+        """Take the options as they are given: the columns may be one text, with commas between the names."""
+        names = columns.split(",") if isinstance(columns, str) else columns or ()
+        return FileChoices(tuple(names), time_format or "")
+
+
+@dataclass(frozen=True)
 class ColumnChoices:
     """The column with the class, and the columns whose treatment the user decides."""
 
@@ -33,6 +51,7 @@ class ColumnChoices:
     address: Sequence[str] = ()
     drop: Sequence[str] = ()
     keep: Sequence[str] = ()
+    files: FileChoices = field(default_factory=FileChoices)
 
     def __post_init__(self) -> None:
         try:

@@ -12,16 +12,27 @@ import pyarrow.compute as pc
 from harness.flows.addresses import parse_address, parse_integer_address, parse_prefix
 from harness.flows.batch import Batch, joined_text
 from harness.flows.conversion import convert
+from harness.flows.counters import FEWEST_VALUES, IDENTIFIER, TIME, objection_to_numbers
 from harness.flows.endpoints import is_endpoint
-from harness.flows.names import is_unnamed, named_like_address, named_like_end_of_flow, named_like_label
+from harness.flows.names import (
+    is_unnamed,
+    named_like_address,
+    named_like_duration,
+    named_like_end_of_flow,
+    named_like_port,
+)
 from harness.flows.numbers import parse_number
 from harness.flows.table import Column, ColumnKind
-from harness.flows.text import is_missing
-from harness.flows.times import is_date_or_time
+from harness.flows.text import is_boolean, is_missing
+from harness.flows.time_spellings import is_clock, is_date_or_time
 
 EMPTY = "it is empty"
 
 _PLAIN_NUMBERS = re.compile(r"(?:\d++(?:\.\d++)?+(?: |$))*+")  # such as `7 0.5 12`, or nothing
+_CODE_LIKE_3G = re.compile(r"\d+[kKMGT]")
+_BARE_HEXADECIMAL = re.compile(r"[0-9a-fA-F]+")
+_LIST_OF_NUMBERS = re.compile(r"\d+(?:[, ]\d+)+")
+_GREATEST_PORT = 65535
 _SAMPLE_CELLS = 200
 _FEWEST_CELLS_TO_JUDGE_BY = 100
 _LEAST_INTEGER_ADDRESS = 2**24  # below that lies only the unused 0.0.0.0/8
@@ -71,18 +82,26 @@ class _Sample:
 
 def examine(batches: Sequence[Batch], name: str) -> Finding:
     """Find out from its content and its name what a column holds, and whether it should be left out."""
+    if objection := _objection_to_type(batches, name):
+        return Finding(ColumnKind.NOMINAL, objection)
     finding = _by_content(batches, name)
-    if finding.kind is ColumnKind.ADDRESS or finding.objection == EMPTY:
-        return finding
-    if named_like_label(name):
-        return finding._replace(objection="it is named like a second label, which would give the class away")
-    if is_unnamed(name):
+    if is_unnamed(name) and finding.kind is not ColumnKind.ADDRESS and finding.objection != EMPTY:
         return finding._replace(objection="it has no name")
     return finding
 
 
+def _objection_to_type(batches: Sequence[Batch], name: str) -> str:
+    """Return what the readers object to in a column, unless that concerns only a few stray cells."""
+    filled: Counter[str] = Counter()
+    for batch in batches:
+        filled[batch.objections.get(name, "")] += len(batch) - batch.cells[name].null_count
+    return max(filled, key=lambda objection: (filled[objection], objection))
+
+
 def holds_endpoints(batches: Sequence[Batch], name: str) -> bool:
     """Tell whether a column is an address column in which some cells also have a port."""
+    if _objection_to_type(batches, name):
+        return False
     sample = _Sample(batches, name)
     if not any(map(is_endpoint, sample.cells)):
         return False
@@ -99,8 +118,9 @@ def _by_content(batches: Sequence[Batch], name: str) -> Finding:
     if addresses := _as_addresses(batches, name, sample):
         return addresses
     if _holds_times(batches, name, sample):
-        return Finding(ColumnKind.TIME, "it is a date or a time")
-    if name in batches[0].declared or _is_surely_text(sample):
+        is_duration = named_like_duration(name) and sample.share(is_clock) == 1
+        return Finding(ColumnKind.TIME, "" if is_duration else TIME)
+    if name in batches[0].declared or _is_surely_text(name, sample):
         return _as_text(batches, name, sample)
     return _as_numbers_or_text(batches, name, sample)
 
@@ -139,24 +159,40 @@ def _holds_times(batches: Sequence[Batch], name: str, sample: _Sample) -> bool:
     return not sample.is_plain_numbers and sample.share(is_date_or_time) > _TIME_SHARE
 
 
-def _is_surely_text(sample: _Sample) -> bool:
-    """Tell whether the sample makes it needless to try the whole column as numbers."""
-    if sample.is_plain_numbers or len(sample.cells) < _FEWEST_CELLS_TO_JUDGE_BY:
+def _is_surely_text(name: str, sample: _Sample) -> bool:
+    """Tell whether the sample makes it needless, or wrong, to try the whole column as numbers."""
+    if sample.is_plain_numbers:
         return False
-    return sample.share(lambda cell: parse_number(cell) is None) >= _TEXT_SHARE
+    if sample.share(_CODE_LIKE_3G.fullmatch) > _NOTEWORTHY_NUMERIC_SHARE:
+        return True
+    if named_like_port(name) and sample.share(_is_list_of_ports) > 0:
+        return True
+    is_enough = len(sample.cells) >= _FEWEST_CELLS_TO_JUDGE_BY
+    return is_enough and sample.share(lambda cell: parse_number(cell) is None) >= _TEXT_SHARE
+
+
+def _is_list_of_ports(cell: str) -> bool:
+    """Tell `80,443` from `8,080` and `80,0`, which a spreadsheet makes of one port."""
+    if not _LIST_OF_NUMBERS.fullmatch(cell):
+        return False
+    number = parse_number(cell)
+    return number is None or not number.is_integer() or number > _GREATEST_PORT
 
 
 def _as_numbers_or_text(batches: Sequence[Batch], name: str, sample: _Sample) -> Finding:
-    column, odd_cells, _ = convert(batches, name, ColumnKind.NUMERIC)
+    column, odd_cells, first_odd_cell = convert(batches, name, ColumnKind.NUMERIC)
     numbers = len(column.data) - np.count_nonzero(np.isnan(column.data))
     filled_cells = numbers + odd_cells
     if filled_cells == 0:
         return Finding(ColumnKind.NUMERIC, EMPTY, column=column)
+    if _BARE_HEXADECIMAL.fullmatch(first_odd_cell) and set(map(len, sample.cells)) == {len(first_odd_cell)}:
+        return _as_text(batches, name, sample)  # codes such as Suricata's TCP flags 02, 12 and 1b
     note = ""
     if numbers / filled_cells >= _NUMERIC_SHARE:
         if odd_cells:
             note = f"'{name}' is numeric; cells that are no number and count as missing: {odd_cells:,}"
-        return Finding(ColumnKind.NUMERIC, note=note, column=column)
+        objection = objection_to_numbers(name, column.data, files=len({batch.file for batch in batches}))
+        return Finding(ColumnKind.NUMERIC, objection, note, column)
     if numbers / filled_cells > _NOTEWORTHY_NUMERIC_SHARE:
         note = f"'{name}' is nominal, because {odd_cells:,} of its {filled_cells:,} cells are no number"
     return _as_text(batches, name, sample, note)
@@ -164,10 +200,10 @@ def _as_numbers_or_text(batches: Sequence[Batch], name: str, sample: _Sample) ->
 
 def _as_text(batches: Sequence[Batch], name: str, sample: _Sample, note: str = "") -> Finding:
     if _is_identifier(batches, name, sample):
-        return Finding(ColumnKind.NOMINAL, "it is an identifier: nearly every row has its own value")
-    if named_like_address(name):
-        return Finding(ColumnKind.NOMINAL, "it is named like a host or an address, but holds no IP address")
+        return Finding(ColumnKind.NOMINAL, IDENTIFIER)
     column = convert(batches, name, ColumnKind.NOMINAL).column
+    if named_like_address(name) and not is_boolean(column):  # DNS has a flag named RA
+        return Finding(ColumnKind.NOMINAL, "it is named like a host or an address, but holds no IP address")
     objection = "" if column.names else EMPTY
     return Finding(ColumnKind.NOMINAL, objection, note, column)
 
@@ -178,4 +214,6 @@ def _is_identifier(batches: Sequence[Batch], name: str, sample: _Sample) -> bool
         return False
     cells = joined_text(batches, name)
     distinct: int = pc.count_distinct(cells).as_py()
-    return len(cells) > 1 and distinct > _UNIQUE_SHARE * len(cells)
+    # A few filled cells may all differ by chance.
+    filled = max(len(cells) - cells.null_count, min(len(cells), FEWEST_VALUES))
+    return bool(len(cells) > 1 and distinct > _UNIQUE_SHARE * filled)

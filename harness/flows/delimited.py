@@ -1,7 +1,7 @@
-"""Reading delimited text with a header, as people, Argus and nfdump save it."""
+"""Reading delimited text, as people, Argus and nfdump save it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -14,7 +14,7 @@ from harness.flows.batch import Batch
 from harness.flows.choices import name_key
 from harness.flows.rows import BLANK, BYTE_ORDER_MARK, Dialect, blank_out, column_names, parse_chunk
 from harness.flows.sizes import check_width
-from harness.flows.sniffing import find_decimal_mark, find_dialect, find_header, split_line
+from harness.flows.sniffing import find_decimal_mark, find_dialect, find_start, split_line
 from harness.flows.sources import TextChunk, side_by_side
 
 _SEARCHED_LINES = 500  # of a file's start, for lines with content
@@ -25,7 +25,7 @@ _NFDUMP_SUMMARIES = [
     r"Time window: .*",
     r"Total (?:flows|records) processed: .*",
     r"Sys: .*flows/second.*",
-    r"No matching flows",
+    r"No match(?:ing|ed) flows",
 ]
 _NOISE = "|".join([BLANK, *_NFDUMP_SUMMARIES])
 # Spaces at either end of a line, and all but the last of a run of spaces.
@@ -50,30 +50,33 @@ class _Layout:
     digit_columns: list[str]  # those whose cells seem to start with a digit, as numbers and addresses do
 
 
-def read_delimited(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
-    """Find the separator and the header in the first chunk, `head`, and yield the rows without all other lines."""
-    layout = _find_layout(file, head)
+def read_delimited(file: str, head: TextChunk, rest: Iterator[TextChunk], given: Sequence[str] = ()) -> Iterator[Batch]:
+    """Find the separator and the header in the first chunk, `head`, and yield the rows without all other lines.
+
+    A file without a header gets the `given` names.
+    """
+    layout = _find_layout(file, head, given)
     first_rows = _without_first_lines(head, layout.header_lines)
     return side_by_side(partial(_parse, layout), chain([first_rows], rest))
 
 
-def _find_layout(file: str, head: TextChunk) -> _Layout:
+def _find_layout(file: str, head: TextChunk, given: Sequence[str]) -> _Layout:
     lines = _first_filled_lines(head)
     if not lines:
         raise InputError(f"{file} is empty. Give a flow log with a header and rows.")
     dialect = find_dialect([line.text for line in lines])
     rows = [split_line(line.text, dialect) for line in lines]
-    header = find_header(file, rows)
-    names = column_names(rows[header])
+    start = find_start(file, rows, given)
+    names = column_names(start.names)
     check_width(file, names)
     # Files that were joined repeat their titles.
-    titles = [f"{BYTE_ORDER_MARK}?{re.escape(line.text)}" for line in lines[:header]]
+    titles = [f"{BYTE_ORDER_MARK}?{re.escape(line.text)}" for line in lines[: start.titles]]
     return _Layout(
         file=file,
         dialect=dialect,
         names=names,
-        decimal=find_decimal_mark(rows[header + 1 :], dialect.delimiter),
-        header_lines=lines[header].position + 1,
+        decimal=find_decimal_mark(rows[start.first_row :], dialect.delimiter),
+        header_lines=lines[start.first_row - 1].position + 1 if start.first_row else 0,
         noise="|".join([_NOISE, *titles]),
         digit_columns=_digit_columns(names, rows[-1]),
     )
@@ -104,7 +107,7 @@ def _parse(layout: _Layout, chunk: TextChunk) -> Batch:
     if cells is None:
         only_rows = _without_repeated_headers(layout, blank_out(chunk, layout.noise))
         cells = parse_chunk(layout.file, only_rows, layout.names, layout.dialect)
-    return Batch(layout.file, cells, layout.decimal)
+    return Batch(layout.file, cells, layout.decimal, layout.dialect.delimiter)
 
 
 def _parse_if_only_rows(layout: _Layout, chunk: TextChunk) -> dict[str, Any] | None:

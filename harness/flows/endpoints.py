@@ -14,7 +14,7 @@ from harness.flows.choices import name_key
 # An IPv6 address needs brackets before a colon. tcpdump, Argus and nfdump set the port off with a point instead.
 _BRACKETED_IPV6 = r"\[[0-9a-fA-F:.]+(?:%\w+)?\]"
 _HOST = rf"(?:::ffff:)?{DOTTED}|{_BRACKETED_IPV6}"
-_BARE_IPV6 = r"[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*"
+_BARE_IPV6 = r"[0-9a-fA-F:]*::[0-9a-fA-F:]*|(?:[0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}"  # not the clock in 10:00:01.5
 _PORT_NUMBER = r"\d{1,5}"
 _PORT = "|".join(
     [

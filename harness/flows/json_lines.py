@@ -1,10 +1,11 @@
-"""Reading JSON with one object a line."""
+"""Reading JSON with one object a line, such as Zeek's JSON and Suricata's `eve.json`."""
 
-import re
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.json
@@ -13,12 +14,10 @@ from harness.errors import InputError
 from harness.flows.arrow_tables import to_batch
 from harness.flows.batch import Batch
 from harness.flows.rows import ARROW_BLOCK_BYTES
+from harness.flows.sizes import check_width
 from harness.flows.sources import TextChunk, side_by_side
-from harness.flows.unpacking import unreadable
 
-# Strings are matched too, so that a `NaN` inside one is passed over.
-_STRING_OR_NOT_FINITE = re.compile(r'(?P<string>"(?:[^"\\\n]|\\.)*+")|-?(?:NaN|Infinity)')
-_CAUSE_AND_ROW = re.compile(r"(?P<cause>.*) in row (?P<row>\d+)", re.DOTALL)  # as Arrow words its errors
+_Object = dict[str, Any]
 
 
 def read_json_lines(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
@@ -28,27 +27,65 @@ def read_json_lines(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> It
 
 
 def _parse(file: str, chunk: TextChunk) -> Batch:
-    text = chunk.text
-    if "NaN" in text or "Infinity" in text:  # these are no JSON, but Python writes them
-        text = _STRING_OR_NOT_FINITE.sub(lambda match: match["string"] or "null", text)
     options = pyarrow.json.ReadOptions(block_size=ARROW_BLOCK_BYTES)
     try:
-        table = pyarrow.json.read_json(pa.py_buffer(text.encode()), options)
-    except pa.ArrowInvalid as error:
-        raise _bad_line(file, chunk, error) from None
-    except pa.ArrowNotImplementedError as error:
-        raise unreadable(file, error) from None
+        table = pyarrow.json.read_json(pa.py_buffer(chunk.utf8), options)
+        table.validate(full=True)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        # Arrow is much quicker, but takes only fields that keep one type.
+        try:
+            table = pa.table(_fields(file, list(_objects(file, chunk))))
+        except RecursionError:
+            raise InputError(f"{file}: the objects are nested too deeply. Is it a flow log?") from None
     return replace(to_batch(file, table), sparse=True)
 
 
-def _bad_line(file: str, chunk: TextChunk, error: Exception) -> InputError:
-    """Return Arrow's complaint with the number of the line that caused it."""
-    cause, row = str(error), 0
-    if match := _CAUSE_AND_ROW.fullmatch(cause):
-        cause, row = match["cause"], int(match["row"])
-    objects = {number: line.strip() for number, line in enumerate(chunk.text.split("\n"), chunk.line) if line.strip()}
-    # Arrow names no row for a line that is cut off.
-    cut_off = [number for number, line in objects.items() if not line.endswith("}")]
-    named_by_arrow = list(objects)[min(row, len(objects) - 1)]
-    line_number = cut_off[0] if cut_off else named_by_arrow
-    return InputError(f"{file}, line {line_number}: {cause.rstrip('.')}. Mend or remove the line.")
+def _objects(file: str, chunk: TextChunk) -> Iterator[_Object]:
+    for number, line in enumerate(chunk.text.split("\n"), chunk.line):
+        if not line.strip():
+            continue
+        try:
+            # Numbers stay as they are written. NaN and Infinity are no JSON, but Python writes them.
+            parsed = json.loads(line, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+            if not isinstance(parsed, dict):
+                raise json.JSONDecodeError("Expecting an object", line, 0)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{file}, line {number}: JSON parse error: {error.msg}. Mend or remove the line."
+            ) from None
+        yield parsed
+
+
+def _fields(file: str, objects: Sequence[_Object]) -> dict[str, Any]:
+    """Return an Arrow array for each field, with the fields of an inner object under names such as `alert.action`."""
+    keys = list(dict.fromkeys(chain.from_iterable(objects)))
+    check_width(file, keys)
+    columns = {}
+    for key in keys:
+        values = [row.get(key) for row in objects]
+        plain = [None if isinstance(value, dict) else value for value in values]
+        inner = [value if isinstance(value, dict) else {} for value in values]
+        if not any(inner) or plain.count(None) < len(plain):
+            columns[_encodable(key)] = _array(plain)
+        if any(inner):
+            columns |= {f"{_encodable(key)}.{name}": cells for name, cells in _fields(file, inner).items()}
+            check_width(file, list(columns))
+    return columns
+
+
+def _array(values: Sequence[Any]) -> Any:
+    """Return text or, where most values are lists, lists of text. A stray list stays text, so that it is counted."""
+    lists = sum(isinstance(value, list) for value in values)
+    if 2 * lists <= len(values) - values.count(None):
+        return pa.array(map(_text, values), pa.string())
+    as_lists = (value if isinstance(value, list) or value is None else [value] for value in values)
+    return pa.array([items and list(map(_text, items)) for items in as_lists], pa.list_(pa.string()))
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None else _encodable(str(value))
+
+
+def _encodable(text: str) -> str:
+    """Replace the halves of surrogate pairs, which JSON can spell and UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

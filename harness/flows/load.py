@@ -1,6 +1,6 @@
 """A user's flow logs as one table, with an account of what was understood."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -10,15 +10,17 @@ import numpy as np
 import pyarrow as pa
 
 from harness.errors import InputError
-from harness.flows import limits, times
+from harness.flows import limits
 from harness.flows.batch import Batch, place_of_row
 from harness.flows.choices import ColumnChoices, PeriodChoice, find_column, name_key
 from harness.flows.columns import EMPTY, Finding, examine, holds_addresses, holds_endpoints
 from harness.flows.conversion import convert
+from harness.flows.counters import TIME
 from harness.flows.endpoints import port_column, split_endpoints
 from harness.flows.joining import read_logs
+from harness.flows.periods import Periods, cut_into_periods, time_columns
 from harness.flows.table import MISSING_CODE, Array, Column, ColumnKind, FlowTable
-from harness.flows.text import other_than_addresses
+from harness.flows.text import check_no_dots_are_lost, is_missing, other_than_addresses
 
 _UNSET_ADDRESS = "0.0.0.0"  # nfdump fills the address fields that it lacks with zeros
 
@@ -47,7 +49,7 @@ def load(
         How rows are put into periods. By default, training and test files are one period each.
     """
     periods = periods or PeriodChoice()
-    batches, part = read_logs(train, test, choices.label, periods.by_file)
+    batches, part, partial_columns = read_logs(train, test, choices, periods.by_file)
     batches = _with_port_columns(batches, choices)
     roles = _find_roles(batches[0], choices)
 
@@ -55,9 +57,16 @@ def load(
     _check_classes(batches[0].file, roles.label, classes, choices.label_pattern)
     labelled = classes.data != MISSING_CODE
 
-    findings = _decide_columns(batches, roles)
-    period = _periods_of_labelled_rows(batches, periods, part, labelled)
-    return _make_table(findings, roles, classes, labelled, period)
+    period, notes = _periods_of_labelled_rows(batches, periods, part, labelled)
+    if not labelled.all():
+        notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
+        batches = _only_rows(batches, labelled)
+    classes = classes.take(labelled).tidy()
+    notes += [f"'{name}' counts as a class, not as a missing label." for name in classes.names if is_missing(name)]
+
+    objections = dict.fromkeys(time_columns(batches[0], periods), TIME)
+    objections |= dict.fromkeys(partial_columns, "only some of the files have it")
+    return _make_table(_decide_columns(batches, roles, objections), roles, classes, period, notes)
 
 
 def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Iterable[str]:
@@ -108,30 +117,39 @@ def _check_classes(file: str, label: str, classes: Column, pattern: str | None) 
         )
 
 
-def _decide_columns(batches: Sequence[Batch], roles: _Roles) -> dict[str, Finding]:
+def _only_rows(batches: Sequence[Batch], wanted: Array) -> list[Batch]:
+    ends = np.cumsum([len(batch) for batch in batches])
+    return [batch.filter(rows) for batch, rows in zip(batches, np.split(wanted, ends[:-1]), strict=True) if rows.any()]
+
+
+def _decide_columns(batches: Sequence[Batch], roles: _Roles, objections: Mapping[str, str]) -> dict[str, Finding]:
     """Decide on every column but the class, and refuse logs in which no address column stays."""
     names = [name for name in batches[0].cells if name != roles.label]
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        findings = list(threads.map(partial(_decide_column, batches, roles), names))
+        findings = list(threads.map(partial(_decide_column, batches, roles, objections), names))
     kinds_that_stay = {finding.kind for finding in findings if not finding.objection}
     if ColumnKind.ADDRESS not in kinds_that_stay:
         raise InputError(f"{batches[0].file}: no column holds IP addresses. Name the address columns with --address.")
     return dict(zip(names, findings, strict=True))
 
 
-def _decide_column(batches: Sequence[Batch], roles: _Roles, name: str) -> Finding:
+def _decide_column(batches: Sequence[Batch], roles: _Roles, objections: Mapping[str, str], name: str) -> Finding:
     """Return a finding with the typed column, or with the objection for which the column is left out."""
     if name in roles.drop:
-        return _dropped(batches, name)
-    finding = Finding(ColumnKind.ADDRESS) if name in roles.address else examine(batches, name)
+        return _left_out(batches, name, "--drop names it")
     is_kept = name in roles.keep
+    if name in objections and not is_kept and name not in roles.address:
+        return _left_out(batches, name, objections[name])
+    finding = Finding(ColumnKind.ADDRESS) if name in roles.address else examine(batches, name)
     if finding.objection and not is_kept:
         return finding
     column = finding.column
     if column is None:
         column = convert(batches, name, finding.kind).column
-    if finding.kind is ColumnKind.ADDRESS and not is_kept and _names_no_host(column):
-        return Finding(ColumnKind.ADDRESS, EMPTY)
+    if finding.kind is ColumnKind.ADDRESS:
+        check_no_dots_are_lost(batches[0].file, name, column)
+        if not is_kept and _names_no_host(column):
+            return Finding(ColumnKind.ADDRESS, EMPTY)
     return finding._replace(objection="", column=column)
 
 
@@ -139,31 +157,26 @@ def _names_no_host(column: Column) -> bool:
     return all(name == _UNSET_ADDRESS for name in column.names)
 
 
-def _dropped(batches: Sequence[Batch], name: str) -> Finding:
-    objection = "--drop names it"
+def _left_out(batches: Sequence[Batch], name: str, objection: str) -> Finding:
     if holds_addresses(batches, name):
         # The hosts of a dropped column must still be known, to keep them out of the other columns.
         return Finding(ColumnKind.ADDRESS, objection, column=convert(batches, name, ColumnKind.ADDRESS).column)
     return Finding(ColumnKind.NOMINAL, objection)
 
 
-def _periods_of_labelled_rows(batches: Sequence[Batch], choice: PeriodChoice, part: Array, labelled: Array) -> Array:
+def _periods_of_labelled_rows(batches: Sequence[Batch], choice: PeriodChoice, part: Array, labelled: Array) -> Periods:
     file = batches[0].file
     if choice.by_time:
-        time_column = find_column(choice.time_column, batches[0].cells, file)
-        period = times.periods(batches, time_column, choice.time_unit, labelled)
+        periods = cut_into_periods(batches, choice, labelled)
     else:
-        period = part[labelled]
-
-    count = period.max()
-    if count > limits.PERIODS:
-        raise InputError(f"{file}: {count:,} periods are past the limit of {limits.PERIODS}. Use longer ones.")
-    if not choice.by_time:
-        _check_every_part_is_labelled(batches, part, period)
-    if count == 1 and (choice.by_time or choice.by_file):
+        if part[-1] > limits.PERIODS:
+            raise InputError(f"{file}: {part[-1]:,} files are past the limit of {limits.PERIODS} periods. Join some.")
+        periods = Periods(part[labelled], [])
+        _check_every_part_is_labelled(batches, part, periods.of_row)
+    if periods.of_row.max() == 1 and (choice.by_time or choice.by_file):
         remedy = "Use a shorter one (numbers count as seconds)" if choice.by_time else "Give two files or more"
         raise InputError(f"{file}: all rows fall into one period, so nothing is left to test on. {remedy}.")
-    return period
+    return periods
 
 
 def _check_every_part_is_labelled(batches: Sequence[Batch], part: Array, part_of_labelled_rows: Array) -> None:
@@ -177,34 +190,22 @@ def _check_every_part_is_labelled(batches: Sequence[Batch], part: Array, part_of
 
 
 def _make_table(
-    findings: dict[str, Finding], roles: _Roles, classes: Column, labelled: Array, period: Array
+    findings: dict[str, Finding], roles: _Roles, classes: Column, period: Array, notes: list[str]
 ) -> FlowTable:
     typed = {name: finding.column for name, finding in findings.items() if finding.column is not None}
     left_out = {name: finding.objection for name, finding in findings.items() if finding.objection}
     columns = {name: column for name, column in typed.items() if name not in left_out}
-    dropped_addresses = {name: column for name, column in typed.items() if name in roles.drop}
-    kinds = {name: findings[name].kind for name in columns}
-    notes = [findings[name].note for name in columns if findings[name].note]
-
-    if not labelled.all():
-        notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
-        columns = _take_rows(columns, labelled)
-        dropped_addresses = _take_rows(dropped_addresses, labelled)
-    hosts = {name: column for name, column in columns.items() if kinds[name] is ColumnKind.ADDRESS}
-    notes += other_cells(hosts)
-
+    addresses = {name: column for name, column in typed.items() if findings[name].kind is ColumnKind.ADDRESS}
+    hosts = {name: column for name, column in addresses.items() if name in columns}
+    column_notes = [findings[name].note for name in columns if findings[name].note]
     return FlowTable.of(
         columns,
-        kinds,
+        {name: findings[name].kind for name in columns},
         roles.label,
-        classes.take(labelled),
+        classes,
         period,
         left_out=left_out,
-        notes=notes,
-        dropped_addresses=dropped_addresses,
+        notes=[*column_notes, *notes, *other_cells(hosts)],
+        dropped_addresses={name: column for name, column in addresses.items() if name not in columns},
         integer_addresses=[name for name in hosts if findings[name].integers],
     )
-
-
-def _take_rows(columns: dict[str, Column], rows: Array) -> dict[str, Column]:
-    return {name: column.take(rows).tidy() for name, column in columns.items()}

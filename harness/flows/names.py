@@ -31,7 +31,9 @@ _QUANTITY = re.compile(rf"(?:{_WHOSE_QUANTITY})?(?:{_MEASURE})")
 _PORT_NAMES = frozenset(["sp", "dp", "id_orig_p", "id_resp_p"])  # those of nfdump and Zeek
 _PROTOCOL_WORD = r"pr|proto|protocol|service|state|(?:tcp)?flags?|flgs?|history|dir|direction"
 _PROTOCOL_FIELD = re.compile(rf"(?:^|_)(?:{_PROTOCOL_WORD})(?:_type)?$")  # the last word, as in conn_state
-_LABEL = re.compile(r"label|class|attack|category|^type$", re.IGNORECASE)
+_LABEL = re.compile(r"label|class|attack|categor|malicious|threat|verdict|signature|(?:^|_)(?:cat|target)$|^type$")
+_TIME = re.compile(r"time|date|stamp|epoch|seen|start|first|last|(?:^|_)(?:ts|te|end)(?:_|$)")
+_IDENTIFIER_WORDS = frozenset(["id", "uid", "uuid", "idx", "index", "no", "nr", "row", "flowid", "rowid"])
 _UNNAMED = re.compile(r"unnamed(?:\.\d+|: \d+)?", re.IGNORECASE)  # our `unnamed.1`, or pandas's `Unnamed: 0`
 
 
@@ -67,7 +69,27 @@ def named_like_protocol_field(column: str) -> bool:
 
 def named_like_label(column: str) -> bool:
     """Tell whether the name is that of a class, such as `attack_cat` or `Type`."""
-    return bool(_LABEL.search(column))
+    return bool(_LABEL.search(_snake_case(column)))
+
+
+def named_like_time(column: str) -> bool:
+    """Tell whether the name may be that of a moment, as `stime` and `flow_start` are."""
+    return bool(_TIME.search(_snake_case(column)))
+
+
+def named_like_duration(column: str) -> bool:
+    """Tell whether the name is that of a duration. `td` is nfdump's."""
+    return not {"dur", "duration", "td", "elapsed"}.isdisjoint(_words(column))
+
+
+def named_like_port(column: str) -> bool:
+    """Tell whether the name is that of a port, such as `dport` or `Src Ports`."""
+    return any(re.fullmatch(rf"(?:{_WHOSE_QUANTITY})?ports?", word) for word in _words(column))
+
+
+def named_like_identifier(column: str) -> bool:
+    """Tell whether the name ends as that of an identifier does, such as `flow_id` or `pkSeqID`."""
+    return not _IDENTIFIER_WORDS.isdisjoint(_words(column)[-1:])
 
 
 def is_unnamed(column: str) -> bool:

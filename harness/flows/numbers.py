@@ -9,15 +9,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from harness.errors import InputError
-from harness.flows.batch import UNKNOWN_DECIMAL, Batch
 from harness.flows.table import MISSING_CODE, Array, Column
 from harness.flows.text import is_missing
+
+ONLY_POINT = "only ."  # a decimal mark like the point, but a comma that sets no thousands off makes a cell text
 
 _PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?"  # 7, -0.5, .5 or 1e-3
 _SCALED = re.compile(rf"(?P<number>{_PLAIN}) ?(?P<scale>[kKMGT]?)", re.ASCII)  # nfdump writes 2.1 M
 _POWERS_OF_TEN = {"K": 3, "M": 6, "G": 9, "T": 12}
 _HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]{1,32}")
+_SECONDS = r"(?P<seconds>\d{1,9}(?:\.\d+)?)"
+_DURATIONS = [
+    re.compile(rf"(?P<days>-?\d{{1,9}}) days?(?:,? \+?(?P<hours>\d\d?):(?P<minutes>\d\d):{_SECONDS})?"),  # pandas's
+    re.compile(rf"P(?P<days>-?\d{{1,9}})DT(?P<hours>\d\d?)H(?P<minutes>\d\d?)M{_SECONDS}S"),  # ISO 8601
+]
+_SECONDS_IN = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 _TYPOGRAPHIC_MINUS = "\u2212"
 _TRIAL_CELLS = 200
 _NO_ROWS = np.empty(0, np.intp)
@@ -36,15 +42,16 @@ _GROUPED_WITH_DECIMAL_COMMA = _grouped_pattern(separator=".", decimal=",")
 
 
 def parse_number(text: str, decimal: str = ".") -> float | None:
-    """Return the number in a cell, NaN if the cell is missing, or None if it is no number."""
+    """Return the number in a cell, NaN if the cell is missing, or None if it is no number. A duration is seconds."""
     text = text.strip().replace(_TYPOGRAPHIC_MINUS, "-")
     if is_missing(text):
         return math.nan
     if _HEXADECIMAL.fullmatch(text):
         return float(int(text, 16))
-    match = _SCALED.fullmatch(_without_thousands_separators(text, decimal).replace(",", "."))
+    plain = _without_thousands_separators(text, decimal)
+    match = _SCALED.fullmatch(plain if decimal == ONLY_POINT else plain.replace(",", "."))
     if not match:
-        return None
+        return _parse_duration(text)
     if match["scale"]:
         # Multiplying floats would round twice.
         return float(Decimal(match["number"]).scaleb(_POWERS_OF_TEN[match["scale"].upper()]))
@@ -54,28 +61,28 @@ def parse_number(text: str, decimal: str = ".") -> float | None:
 def _without_thousands_separators(text: str, decimal: str) -> str:
     pattern = _GROUPED_WITH_DECIMAL_COMMA if decimal == "," else _GROUPED_WITH_DECIMAL_POINT
     grouped = pattern.fullmatch(text)
-    if not grouped:
-        return text
-    if decimal == UNKNOWN_DECIMAL and text.count(",") == 1 and "." not in text:
-        raise InputError(f"'{text}' may have a decimal comma or a thousands separator")
-    return text.replace(grouped["separator"], "")
+    return text.replace(grouped["separator"], "") if grouped else text
 
 
-def to_numbers(batch: Batch, name: str) -> tuple[Column, Array]:
-    """Return a column as numbers, and the rows whose cell is no number. Those count as missing."""
-    numbers = _cast_plain_numbers(batch.cells[name], batch.decimal)
+def _parse_duration(text: str) -> float | None:
+    for pattern in _DURATIONS:
+        if match := pattern.fullmatch(text):
+            return float(sum(Decimal(match[unit] or 0) * seconds for unit, seconds in _SECONDS_IN.items()))
+    return None
+
+
+def to_numbers(cells: Any, decimal: str) -> tuple[Column, Array]:
+    """Return an Arrow array as numbers, and the rows whose cell is no number. Those count as missing."""
+    numbers = _cast_plain_numbers(cells, decimal)
     odd_rows: Array = _NO_ROWS
     if numbers is None:
-        try:
-            numbers, odd_rows = _parse_each_spelling(batch.cells[name], batch.decimal)
-        except InputError as error:
-            raise InputError(f"{batch.file}, column '{name}': {error}. Save the numbers with decimal points.") from None
+        numbers, odd_rows = _parse_each_spelling(cells, decimal)
     return Column(_compact(numbers)), odd_rows
 
 
 def _cast_plain_numbers(cells: Any, decimal: str) -> Array | None:
     """Let Arrow convert all cells at once, or return None if any is not a plain number."""
-    if decimal == ",":
+    if decimal == "," and pa.types.is_string(cells.type):
         # Beside decimal commas a point groups thousands, so it becomes a mark that makes the cast fail.
         cells = pc.replace_substring(cells, ".", "'")
         cells = pc.replace_substring(cells, ",", ".")

@@ -1,6 +1,7 @@
 """A file's text in chunks of whole rows, which can be parsed side by side."""
 
 import io
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -23,6 +24,7 @@ _BLOCK = 2 * 2**20  # the characters in a chunk, roughly
 _LOOKAHEAD = 4096  # more characters than a closing summary has
 _MOST_LINES_IN_A_CELL = 100
 _MOST_THREADS = 4
+_PADDING = re.compile(r"(?<=\n)\0{2,}")  # Windows Firewall fills the space that it has reserved with NULs
 
 
 @dataclass
@@ -47,6 +49,8 @@ class TextChunk:
 def text_chunks(file: str, stream: IO[bytes]) -> Iterator[TextChunk]:
     """Yield the text of a file of unknown encoding in chunks, and refuse one that is no text."""
     for chunk in cut_into_chunks(as_utf8(file, stream)):
+        if "\0" in chunk.text:
+            chunk = TextChunk(chunk.line, _PADDING.sub("", chunk.text))
         if chunk.line == 1 and "\0" in chunk.text[:START_CHARACTERS]:
             raise not_text(file)
         yield chunk

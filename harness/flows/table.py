@@ -151,6 +151,7 @@ class TableSummary:
     left_out: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     rows_read: dict[str, int] = field(default_factory=dict)  # by file, before any row was left out
+    deciding: list[str] = field(default_factory=list)  # the columns that decide the class nearly alone
 
     @property
     def addresses(self) -> list[str]:
@@ -243,6 +244,14 @@ class FlowTable:
     def hosts(self) -> frozenset[str]:
         """Return the distinct cells of all address columns of the input, and the hosts' other names."""
         return self.aliases.union(*(column.names for column in self.all_addresses.values()))
+
+    def without(self, reasons: Mapping[str, str]) -> "FlowTable":
+        """Return the table with some columns left out, each for its reason."""
+        columns = {name: column for name, column in self.columns.items() if name not in reasons}
+        kinds = {name: kind for name, kind in self.summary.kinds.items() if name not in reasons}
+        rare = {name: values for name, values in self.rare.items() if name not in reasons}
+        summary = replace(self.summary, kinds=kinds, left_out={**self.summary.left_out, **reasons})
+        return replace(self, columns=columns, rare=rare, summary=summary)
 
     def save(self, folder: Path) -> None:
         """Store the table in a new folder, so that the workers can share one copy of it in memory."""

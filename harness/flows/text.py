@@ -8,16 +8,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from harness.errors import InputError
 from harness.flows.addresses import CANONICAL_DOTTED, parse_address, parse_integer_address
 from harness.flows.batch import Batch, joined_text
 from harness.flows.table import MISSING_CODE, Column, code_type, concatenate
 
-_WORDS_FOR_MISSING = ["", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "(empty)", "\\n"]
+EMPTY_FIELD = "(empty)"  # Zeek's
+
+_WORDS_FOR_MISSING = ["", "-", "--", "?", "na", "<na>", "n/a", "#n/a", "null", "none", EMPTY_FIELD, "\\n"]
 _WORDS_FOR_NOT_FINITE = ["nan", "+nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"]
-_MISSING = frozenset(_WORDS_FOR_MISSING + _WORDS_FOR_NOT_FINITE)
+MISSING_WORDS = _WORDS_FOR_MISSING + _WORDS_FOR_NOT_FINITE
+_MISSING = frozenset(MISSING_WORDS)
+_MAY_BE_A_CLASS = frozenset(["-", "--", "none"])  # many logs write so for a flow that is no attack
+_SPELLINGS = {"true": "T", "false": "F", EMPTY_FIELD: None}  # of what each format writes in its own way
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _ALREADY_CLEAN = r"^[!-~]([ -~]*[!-~])?$"  # printable ASCII, with no space at either end
 _CANONICAL_IPV4 = f"^{CANONICAL_DOTTED}$"
+_TWELVE_DIGITS_AS_IPV6 = r"^::[0-9a-f]{1,2}:[0-9a-f]{1,4}:[0-9a-f]{1,4}$"  # from 2^32 to 2^40, where no host lives
 _NAMED_LIKE_FLAGS = re.compile("history|flag|state", re.IGNORECASE)
 _SHORTEST_WORD = 3
 _WHOLE_NUMBER_WITH_ZEROS = re.compile(r"(?P<whole>[+-]?\d+)[.,]0+")  # 1.0 or 1,00
@@ -63,6 +70,16 @@ def _spell_address(text: str) -> str | None:
     return text
 
 
+def check_no_dots_are_lost(file: str, name: str, addresses: Column) -> None:
+    """Refuse addresses such as 192168100101, which a spreadsheet makes where the point sets thousands off."""
+    names = pa.array(addresses.names, pa.string())
+    if pc.any(pc.match_substring_regex(names, _TWELVE_DIGITS_AS_IPV6)).as_py():
+        raise InputError(
+            f"{file}, column '{name}': some addresses have lost their dots, because a spreadsheet took them for "
+            "numbers. Use the original log, or import the column into the spreadsheet as text."
+        )
+
+
 def other_than_addresses(column: Column) -> list[int]:
     """Return the codes of an address column's values that are no IP address."""
     return [code for code in _codes_unlike(column, _CANONICAL_IPV4) if not parse_address(column.names[code])]
@@ -84,8 +101,24 @@ def _respell_unless(column: Column, well_spelled: str, respell: Callable[[str], 
     return column.recode(names)
 
 
-def one_case(name: str, column: Column, known: Sequence[str] = ()) -> Column:
-    """Make `TCP` and `tcp` one value, spelled as in `known` or else as first seen."""
+def one_spelling(name: str, column: Column, known: Sequence[str] = ()) -> Column:
+    """Make `true` and `T` one value, and so `TCP` and `tcp`. A value is spelled as in `known`, if it is there."""
+    as_known = {_in_any_format(value): value for value in known} | {value: value for value in known}
+    as_known.pop(None, None)
+    column = column.map(lambda value: as_known.get(value) or as_known.get(_in_any_format(value), _in_any_format(value)))
+    return _one_case(name, column, known)
+
+
+def is_boolean(column: Column) -> bool:
+    """Tell whether a text column holds only true and false."""
+    return set(column.names) <= {"T", "F"}
+
+
+def _in_any_format(value: str) -> str | None:
+    return _SPELLINGS.get(value.lower(), value)
+
+
+def _one_case(name: str, column: Column, known: Sequence[str]) -> Column:
     if column.declared or _NAMED_LIKE_FLAGS.search(name):  # in flags, such as Zeek's, case counts
         return column
     spellings = {value.casefold(): value for value in known}
@@ -107,20 +140,25 @@ def _is_cased_like_a_word(value: str) -> bool:
 
 
 def class_key(label: str) -> str:
-    """Return what is compared of a label, so that `Bot` and `bot `, or `1` and `1.0`, are one class."""
+    """Return what is compared of a label, so that `Bot` and `bot `, `1` and `1.0`, or `T` and `true` are one class."""
     key = " ".join(label.split()).casefold()
     if number := _WHOLE_NUMBER_WITH_ZEROS.fullmatch(key):
         return number["whole"]
-    return key
+    return {"true": "t", "false": "f"}.get(key, key)
 
 
 def to_classes(names: Column, pattern: str | None) -> Column:
     """Take the class from each label, by `pattern` if there is one, and spell it as it first appears."""
+    names = names.map(lambda label: None if _is_no_label(label) else label)
     if pattern:
         compiled = re.compile(pattern, re.IGNORECASE)
         names = names.map(lambda label: _class_in(label, compiled))
     spellings: dict[str, str] = {}
     return names.map(lambda label: spellings.setdefault(class_key(label), label))
+
+
+def _is_no_label(label: str) -> bool:
+    return is_missing(label) and label.lower() not in _MAY_BE_A_CLASS
 
 
 def _class_in(label: str, pattern: re.Pattern[str]) -> str | None:

@@ -1,162 +1,133 @@
-"""Dates and times: recognising them, reading them, and cutting rows into hours, days or weeks."""
+"""A column of times as seconds since 1970. A format is obeyed, and without one nothing is guessed."""
 
-import re
-import warnings
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from harness.errors import InputError
-from harness.flows.batch import Batch, place_of_row
-from harness.flows.choices import PERIOD_SECONDS
-from harness.flows.numbers import parse_number
-from harness.flows.table import MISSING_CODE, Array, Column
-from harness.flows.text import is_missing, to_names
+from harness.flows.batch import Batch, joined_text, place_of_row
+from harness.flows.numbers import to_numbers
+from harness.flows.table import Array, Column
+from harness.flows.text import MISSING_WORDS
+from harness.flows.time_formats import compact_format, has_date, read_by_format
+from harness.flows.time_spellings import is_clock, lacks_year, read_spellings
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = "|".join(
-    [
-        r"\d{4}[-/.]\d\d?[-/.]\d\d?",  # 2024-01-31
-        r"\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}",  # 31.01.2024 or 1/31/24
-        rf"\d\d?\.?[ /-]{_MONTH}[ /-]\d{{2,4}}",  # 31 Jan 2024
-        rf"{_MONTH} +\d\d?(?:,? \d{{4}})?",  # Jan 31, 2024
-    ]
-)
-_CLOCK = (
-    r"\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?"  # 23:59 or 23:59:00.5
-    r"(?: ?[ap]m)?"
-    r"(?: ?(?:z|[a-z]{3,4}|[+-]\d\d(?::?\d\d)?))?"  # the zone: Z, CEST or +01:00
-    r"(?: \d{4})?"  # `date` prints the year last
-)
-_WEEKDAY = r"[a-z]{3,9},? "
-_BEFORE_CLOCK = r"[ T:_-]|, |  "
-_COMPACT = r"\d{8}T\d{6}\S*"  # 20240131T235900Z
-_DATE_OR_TIME = re.compile(
-    rf"(?:{_WEEKDAY})?(?:{_DATE})(?:(?:{_BEFORE_CLOCK}){_CLOCK})?|{_CLOCK}|{_COMPACT}", re.IGNORECASE
-)
-_YEAR = re.compile(r"\d{4}")
-_DAY_AND_MONTH = r"^(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.]"  # in either order
-_MONTHS = 12
+_NUMBER = r"^[+-]?\d+(?:[.,]\d*)?(?:[eE][+-]?\d+)?$"
 # From these sizes on, a number counts milliseconds, microseconds and nanoseconds: it would lie past the year 5000.
 _FINER_UNITS_FROM = [1e11, 1e14, 1e17]
+_DIGITS_OF_SECONDS = 10
 _LONGEST_QUOTED_CELL = 40
-
-
-def is_date_or_time(cell: str) -> bool:
-    """Tell whether a cell is written as a date, a time of day, or both."""
-    return _DATE_OR_TIME.fullmatch(cell) is not None
+_EXAMPLE = "such as --time-format '%d/%m/%Y %H:%M:%S'"
 
 
 def to_seconds(batches: Sequence[Batch], name: str) -> Column:
-    """Return a column of times as seconds since 1970, in UTC."""
-    return Column(_agreed(_readings(batches, name), batches[0].file, name))
+    """Return a column of times as seconds since 1970, in UTC. A time of day alone counts from midnight."""
+    return Column(agreed(readings(batches, name), batches[0].file, name))
 
 
-def periods(batches: Sequence[Batch], name: str, unit: str, wanted: Array) -> Array:
-    """Return the period of each wanted row. The periods that have rows are numbered from 1.
+def agreed(candidates: Sequence[Array], file: str, name: str) -> Array:
+    """Return what all readings of a column give, or refuse it if they differ."""
+    if not all(np.array_equal(candidates[0], other, equal_nan=True) for other in candidates[1:]):
+        raise InputError(
+            f"{file}, column '{name}': the times are ambiguous. They can be read in two ways, such as day first or "
+            f"month first. Give their format, {_EXAMPLE}, or %s for seconds since 1970."
+        )
+    return candidates[0]
+
+
+def readings(batches: Sequence[Batch], name: str, wanted: Array | None = None, needs_date: bool = False) -> list[Array]:
+    """Return the seconds of each row, once for every way in which all cells can be read.
 
     Parameters
     ----------
     batches, name
         The rows, and the column with their times.
-    unit
-        An hour, a day or a week. Weeks are counted from the midnight before the earliest row.
     wanted
-        For each row, whether it is used.
+        For each row, whether it is used. The others get NaN, as missing cells do.
+    needs_date
+        Whether to refuse times of day without a date.
     """
-    day = PERIOD_SECONDS["day"]
-    numberings = []
-    for seconds in _readings(batches, name, wanted):
-        undated = np.isnan(seconds) & wanted
-        if undated.any():
-            place = place_of_row(batches, int(undated.argmax()))
-            raise InputError(f"{place} has no time in '{name}'. Mend or remove it.")
-        first_midnight = seconds[wanted].min() // day * day
-        units_passed = (seconds[wanted] - first_midnight) // PERIOD_SECONDS[unit]
-        _, ranks = np.unique(units_passed, return_inverse=True)
-        numberings.append(ranks + 1)
-    return _agreed(numberings, batches[0].file, name)
-
-
-def _agreed(readings: Sequence[Array], file: str, name: str) -> Array:
-    """Return the one reading, or refuse the column if its two readings differ."""
-    if not np.array_equal(readings[0], readings[-1], equal_nan=True):
-        raise InputError(
-            f"{file}, column '{name}': the dates can be read day first or month first. Write them as 2024-01-31."
-        )
-    return readings[0]
-
-
-def _readings(batches: Sequence[Batch], name: str, wanted: Array | None = None) -> list[Array]:
-    """Return each row's seconds since 1970: in one array, or in two if day and month can be read either way."""
-    column = to_names(batches, name).map(lambda text: None if is_missing(text) else text)
+    cells = pc.utf8_trim_whitespace(joined_text(batches, name).combine_chunks())
+    is_missing = pc.or_kleene(cells.is_null(), pc.is_in(pc.utf8_lower(cells), pa.array([*MISSING_WORDS, "nat"])))
+    is_used = ~is_missing.to_numpy(zero_copy_only=False)
     if wanted is not None:
-        column = Column(np.where(wanted, column.data, MISSING_CODE), column.values).tidy()
+        is_used &= wanted
 
-    # Each attempt has the seconds of every distinct cell, with NaN where it failed.
-    if not column.names or parse_number(column.names[0]) is not None:
-        attempts = [_read_numbers(column.names, batches[0].decimal)]
-    else:
-        attempts = _read_dates(column.names)
-
-    complete = [seconds for seconds in attempts if not np.isnan(seconds).any()]
-    if not complete:
-        raise _not_a_time(batches, name, column, attempts)
-    return [np.append(seconds, np.nan)[column.data] for seconds in complete]  # MISSING_CODE picks the NaN
-
-
-def _read_numbers(cells: Sequence[str], decimal: str) -> Array:
-    numbers = np.array([parse_number(cell, decimal) for cell in cells], float)
-    units_per_second = 1000.0 ** np.searchsorted(_FINER_UNITS_FROM, numbers)
-    seconds: Array = numbers / units_per_second
-    return seconds
+    candidates = [np.full(len(cells), np.nan)]
+    for layout, rows in _rows_by_format(batches, name, is_used):
+        try:
+            attempts = _attempts(cells.take(rows), layout, needs_date)
+        except InputError as error:
+            raise InputError(f"{place_of_row(batches, int(rows[0])).file}, column '{name}': {error}.") from None
+        complete = [seconds for seconds in attempts if not np.isnan(seconds).any()]
+        if not complete:
+            row = int(rows[max(np.isnan(seconds).argmax() for seconds in attempts)])  # where the best attempt failed
+            raise _not_a_time(f"{place_of_row(batches, row)}, column '{name}'", cells[row].as_py(), layout)
+        candidates = [_filled(earlier, rows, seconds) for earlier in candidates for seconds in complete]
+    return candidates
 
 
-def _read_dates(cells: Sequence[str]) -> list[Array]:
-    """Read all cells in the format of the first, once for each order of day and month that they allow."""
-    import pandas as pd  # slow to import, and most runs have no use for it here
+def _rows_by_format(batches: Sequence[Batch], name: str, is_used: Array) -> list[tuple[str, Array]]:
+    """Return each format with the rows that have it. The format is empty where the cells must speak for themselves."""
+    rows: dict[str, list[Array]] = {}
+    start = 0
+    for layout, group in groupby(batches, key=lambda batch: batch.times.get(name, batch.time_format)):
+        end = start + sum(map(len, group))
+        rows.setdefault(layout, []).append(start + np.flatnonzero(is_used[start:end]))
+        start = end
+    return [(layout, np.concatenate(parts)) for layout, parts in rows.items() if sum(map(len, parts)) > 0]
 
-    texts = pd.Series(cells)
-    attempts = []
-    for day_first in _day_first_options(texts):
-        with warnings.catch_warnings(action="ignore"):  # pandas warns of each guess
-            layout = _guess_format(cells[0], day_first)
-            moments = pd.to_datetime(texts, format=layout, dayfirst=day_first, utc=True, errors="coerce")
-        since_1970 = moments - pd.Timestamp(0, unit="s", tz="UTC")
-        attempts.append(since_1970.dt.total_seconds().to_numpy(float))
+
+def _attempts(cells: Any, layout: str, needs_date: bool) -> list[Array]:
+    """Read the cells in every way that comes into question. NaN marks where a way fails."""
+    if layout.startswith("%s"):
+        return [_since_1970(cells)]
+    if needs_date and (not has_date(layout) if layout else is_clock(cells[0].as_py())):
+        raise InputError(
+            "the times have no date, which the periods need. If another column has it, write --by-time "
+            "DATE+TIME:PERIOD. Otherwise export the flows with dates, and give --time-format if they are unusual"
+        )
+    if layout:
+        return [read_by_format(cells, layout)]
+
+    # Files of different formats may stand together, some with numbers and some with text.
+    is_number = pc.match_substring_regex(cells, _NUMBER).to_numpy(zero_copy_only=False)
+    attempts = [np.full(len(cells), np.nan)]
+    for rows, read in ((np.flatnonzero(is_number), _read_numbers), (np.flatnonzero(~is_number), read_spellings)):
+        if len(rows) > 0:
+            attempts = [_filled(earlier, rows, seconds) for seconds in read(cells.take(rows)) for earlier in attempts]
     return attempts
 
 
-def _day_first_options(texts: Any) -> list[bool]:
-    if _YEAR.match(texts[0]):
-        return [False]
-    # A number above 12 can only be a day.
-    greatest = texts.str.extract(_DAY_AND_MONTH).astype(float).max()
-    if greatest["second"] > _MONTHS:
-        return [False]
-    if greatest["first"] > _MONTHS:
-        return [True]
-    return [False, True]
+def _read_numbers(cells: Any) -> list[Array]:
+    first = cells[0].as_py()
+    layout = compact_format(first)
+    if layout is None:
+        return [_since_1970(cells)]
+    dates = read_by_format(cells, layout)
+    return [dates, _since_1970(cells)] if len(first) == _DIGITS_OF_SECONDS else [dates]
 
 
-def _guess_format(cell: str, day_first: bool) -> str:
-    """Return the `format` with which pandas is to read cells like this one."""
-    from pandas.tseries.api import guess_datetime_format
-
-    guess = guess_datetime_format(cell, dayfirst=day_first)
-    if not guess:
-        return "mixed"
-    if _YEAR.match(cell):
-        return "ISO8601"  # unlike the guess, this lets the precision differ from cell to cell
-    return guess
+def _since_1970(cells: Any) -> Array:
+    column, _ = to_numbers(pc.replace_substring(cells, ",", "."), ".")
+    numbers = column.data.astype(np.float64)
+    seconds: Array = numbers / 1000.0 ** np.searchsorted(_FINER_UNITS_FROM, numbers)
+    return seconds
 
 
-def _not_a_time(batches: Sequence[Batch], name: str, column: Column, attempts: Sequence[Array]) -> InputError:
-    """Return a message about the cell at which the attempt that got furthest failed."""
-    code = max(int(np.isnan(seconds).argmax()) for seconds in attempts)
-    place = place_of_row(batches, int((column.data == code).argmax()))
-    cell = column.names[code][:_LONGEST_QUOTED_CELL]
-    return InputError(
-        f"{place}, column '{name}': '{cell}' is not a time like the others. Write times as 2024-01-31 23:59:00."
-    )
+def _filled(seconds: Array, rows: Array, values: Array) -> Array:
+    copy = seconds.copy()
+    copy[rows] = values
+    return copy
+
+
+def _not_a_time(place: str, cell: str, layout: str) -> InputError:
+    shown = cell[:_LONGEST_QUOTED_CELL]
+    if layout:
+        return InputError(f"{place}: '{shown}' does not fit the format '{layout}'. Mend it, or check --time-format.")
+    problem = "has no year" if lacks_year(cell) else "is not a time that can be read without a format"
+    return InputError(f"{place}: '{shown}' {problem}. Mend it, or give the format, {_EXAMPLE}.")

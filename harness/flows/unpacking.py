@@ -1,8 +1,11 @@
 """Opening a path and the archives inside it, with one message for a damaged file."""
 
+import bz2
 import gzip
 import io
 import lzma
+import re
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -14,16 +17,26 @@ from typing import Any
 from harness.errors import InputError
 from harness.flows import limits
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 Stream = io.BufferedReader
 
-_GZIP_MAGIC = b"\x1f\x8b"
+_OPENERS: dict[bytes, Callable[[Stream], Any]] = {  # by the pattern that such a file starts with
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](?:1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18": zstd.open,
+}
 _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")  # the second starts an empty archive
 _TAR_MAGIC = (b"ustar\0", b"ustar ")
 _TAR_MAGIC_OFFSET = 257
 _OFFICE_ENTRIES = frozenset(["[Content_Types].xml", "mimetype"])  # of Microsoft Office and of OpenDocument
 
 # What the operating system and the unpacking libraries raise for a file that is damaged or cut off.
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 _LONGEST_CAUSE = 200
 
 
@@ -58,7 +71,7 @@ def unpack(path: Path, wanted: Callable[[str], bool] = lambda name: True) -> Ite
     Parameters
     ----------
     path
-        A plain file, or any nesting of gzip, zip and tar.
+        A plain file, or any nesting of gzip, bzip2, xz, Zstandard, zip and tar.
     wanted
         Tells from the name of an archive's entry whether to open it.
     """
@@ -72,8 +85,8 @@ def _walk(path: Path, name: str, raw: Any, wanted: Callable[[str], bool], depth:
     stream = io.BufferedReader(raw)
     start = stream.peek(tarfile.BLOCKSIZE)
     entries: Iterator[tuple[str, Any]]
-    if start.startswith(_GZIP_MAGIC):
-        entries = iter([(name, gzip.GzipFile(fileobj=stream))])
+    if opener := next((opener for magic, opener in _OPENERS.items() if re.match(magic, start)), None):
+        entries = iter([(name, opener(stream))])
     elif start.startswith(_ZIP_MAGIC):
         entries = _zip_entries(name, stream, wanted)
     elif start.startswith(_TAR_MAGIC, _TAR_MAGIC_OFFSET):
@@ -94,7 +107,7 @@ def _zip_entries(name: str, stream: Stream, wanted: Callable[[str], bool]) -> It
         raise InputError(f"{name} is an office document. Save the sheet as CSV.")
     for entry in archive.infolist():
         inner_name = f"{name}/{entry.filename}"
-        if inner_name.endswith("/") or _is_hidden(inner_name) or not wanted(inner_name):
+        if inner_name.endswith("/") or is_hidden(inner_name) or not wanted(inner_name):
             continue
         try:
             content = archive.open(entry)
@@ -109,11 +122,11 @@ def _tar_entries(name: str, stream: Stream, wanted: Callable[[str], bool]) -> It
             # tarfile remembers every entry, and GureKDDCup has millions.
             archive.members.clear()  # type: ignore[attr-defined]
             inner_name = f"{name}/{entry.name}"
-            if entry.isfile() and not _is_hidden(inner_name) and wanted(inner_name):
+            if entry.isfile() and not is_hidden(inner_name) and wanted(inner_name):
                 yield inner_name, archive.extractfile(entry)
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     """Tell whether an entry is a dot file, or one that macOS adds to its archives."""
     entry = PurePosixPath(name)
     return "__MACOSX" in entry.parts or entry.name.startswith(".")

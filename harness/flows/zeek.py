@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from harness.errors import InputError
-from harness.flows.batch import Batch
+from harness.flows.batch import LISTS, Batch
 from harness.flows.rows import BLANK, BYTE_ORDER_MARK, Dialect, blank_out, column_names, parse_chunk
 from harness.flows.sizes import check_width
 from harness.flows.sources import TextChunk
@@ -37,9 +41,10 @@ CONN_LOG = [
 ]
 
 # A line such as `#unset_field -`, with the line feed before it.
-_DIRECTIVE = re.compile(rf"\n{BYTE_ORDER_MARK}?#(?P<name>\w*).?(?P<value>.*)")
+DIRECTIVE = re.compile(rf"\n{BYTE_ORDER_MARK}?#(?P<name>\w*).?(?P<value>.*)")
 _AT_DIRECTIVES = re.compile(rf"(\n{BYTE_ORDER_MARK}?#.*)")  # the group makes `split` return them too
-_ESCAPED_ASCII = re.compile(r"\\x(?P<code>[0-7][0-9a-f])")  # such as \x09
+_ESCAPE = re.compile(rb"\\(?:x(?P<code>[0-9a-fA-F]{2})|\\)")  # a byte such as \x09, or a doubled backslash
+_LIST_TYPES = ("set[", "vector[", "table[")
 _IOT23_SEPARATOR = "   "  # the IoT-23 logs set their label columns off with three spaces
 
 
@@ -55,8 +60,8 @@ class _Header:
     def apply(self, name: str, value: str) -> None:
         """Take note of one directive. Those that do not affect reading are passed over."""
         if name == "separator":
-            unescaped = _ESCAPED_ASCII.sub(lambda escape: chr(int(escape["code"], 16)), value)
-            self.separator = unescaped[0] if unescaped else "\t"
+            first = unescape(value)[:1]
+            self.separator = first if first and first.isascii() and first not in "\r\n" else "\t"
         elif name == "unset_field":
             self.unset_field = value
         elif name == "fields":
@@ -72,14 +77,14 @@ class _Header:
 def read_zeek(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
     """Yield the rows of a Zeek log. Logs that were joined may each bring their own `#fields`."""
     header = _Header()
-    for line, section in _sections(chain([head], rest)):
-        if directive := _DIRECTIVE.fullmatch(section):
+    for line, section in sections(chain([head], rest)):
+        if directive := DIRECTIVE.fullmatch(section):
             header.apply(directive["name"], directive["value"].strip())
         elif section.strip():
             yield _parse(file, header, line, section.removeprefix("\n") + "\n")
 
 
-def _sections(chunks: Iterable[TextChunk]) -> Iterator[tuple[int, str]]:
+def sections(chunks: Iterable[TextChunk]) -> Iterator[tuple[int, str]]:
     """Yield each directive and each run of rows, with the number of its first line. Each starts with a line feed."""
     for chunk in chunks:
         line = chunk.line
@@ -97,5 +102,21 @@ def _parse(file: str, header: _Header, line: int, text: str) -> Batch:
     check_width(file, names)
     dialect = Dialect(header.separator, quote="", missing=header.unset_field)
     cells = parse_chunk(file, blank_out(TextChunk(line, text), BLANK), names, dialect)
+    if "\\" in text:
+        cells = {name: _unescaped(column) for name, column in cells.items()}
     types = dict(zip(names, header.split(header.types), strict=False))
-    return Batch(file, cells, times=frozenset(name for name in types if types[name] == "time"))
+    times = {name: "" for name in types if types[name] == "time"}
+    lists = {name: LISTS for name in types if types[name].startswith(_LIST_TYPES)}
+    return Batch(file, cells, times=times, objections=lists)
+
+
+def unescape(text: str) -> str:
+    """Undo Zeek's escapes. Bytes that are no UTF-8 stay escaped."""
+    raw = _ESCAPE.sub(lambda escape: bytes([int(escape["code"], 16)]) if escape["code"] else b"\\", text.encode())
+    return raw.decode(errors="backslashreplace")
+
+
+def _unescaped(cells: Any) -> Any:
+    has_escape = pc.match_substring(cells, "\\").fill_null(False)
+    plain = [unescape(cell) for cell in cells.filter(has_escape).to_pylist()]
+    return pc.replace_with_mask(cells, has_escape, pa.array(plain, pa.string()))

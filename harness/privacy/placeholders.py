@@ -49,6 +49,7 @@ class Secrets:
             classes=dict(zip(classes, summary.classes.values(), strict=True)),
             kinds=with_hidden_keys(summary.kinds),
             left_out=with_hidden_keys({name: mask(why, self.hosts) for name, why in summary.left_out.items()}),
+            deciding=[mask(name, self.hosts) for name in summary.deciding],
             notes=[mask(note, self.hosts) for note in summary.notes],
         )
 

@@ -32,7 +32,7 @@ def screen(flows: FlowTable, choices: ColumnChoices, min_hosts: int) -> FlowTabl
         if flows.summary.kinds[name] is ColumnKind.NOMINAL
     ]
     flows = replace(flows, aliases=frozenset().union(*aliases))
-    flows = _leave_out(flows, _reasons_to_leave_out(flows, copies, choices))
+    flows = flows.without(_reasons_to_leave_out(flows, copies, choices))
     kept_copies = {name: copy for name, copy in copies.items() if name in flows.columns}
     flows = _without_numeric_copies(flows, kept_copies)
 
@@ -61,13 +61,6 @@ def _reasons_to_leave_out(flows: FlowTable, copies: Mapping[str, Copy], choices:
         for name, reason in reasons.items()
         if not choices.keeps(name)
     }
-
-
-def _leave_out(flows: FlowTable, reasons: Mapping[str, str]) -> FlowTable:
-    columns = {name: column for name, column in flows.columns.items() if name not in reasons}
-    kinds = {name: kind for name, kind in flows.summary.kinds.items() if name not in reasons}
-    summary = replace(flows.summary, kinds=kinds, left_out={**flows.summary.left_out, **reasons})
-    return replace(flows, columns=columns, summary=summary)
 
 
 def _without_numeric_copies(flows: FlowTable, kept_copies: Mapping[str, Copy]) -> FlowTable:

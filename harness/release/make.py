@@ -26,7 +26,7 @@ from harness.release import refusals
 from harness.release.gate import check_release
 from harness.release.manifest import CHECKSUMMED, FILES, Attribute, Manifest
 from harness.release.model import Trained, prepare_all, train_model
-from harness.report.inputs import understood
+from harness.report.inputs import deciding_columns, understood
 from harness.schemes.base import OneValue, Scheme
 from harness.terminal import Say
 
@@ -61,7 +61,8 @@ def make_release(
     min_hosts = scheme.guarantee.min_hosts
     source = _with_rare_values_merged(own_input(logs, columns, Evaluation(folds), min_hosts))
     experiment = runner.plan(source, [scheme], [Learner()])
-    say("\n".join(understood(experiment.secrets.hide_summary(experiment.summary))))
+    summary = experiment.secrets.hide_summary(experiment.summary)
+    say("\n".join([*understood(summary), *deciding_columns(summary)]))
     table = runner.table(source)
     flows = FlowTable.load(table)
     prepared = prepare_all(flows, scheme)
@@ -80,7 +81,9 @@ def make_release(
         trained = worker.call(train_model, table, scheme, folder)
     manifest = _describe(flows, prepared, columns, result, folder)
     manifest.write(folder)
-    check_release(folder, logs, experiment.secrets.hosts, trained.answers, runner.resources, runner.scratch)
+    check_release(
+        folder, source.paths, columns.files, experiment.secrets.hosts, trained.answers, runner.resources, runner.scratch
+    )
     return Made(folder, manifest, trained, result["exempt_hosts"], few_devices(ends_of_flows(flows, min_hosts)))
 
 

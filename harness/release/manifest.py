@@ -55,6 +55,11 @@ class Manifest:
     checksums: dict[str, str]
 
     @property
+    def is_format_1(self) -> bool:
+        """Whether the release has format 1."""
+        return self.guarantee is None
+
+    @property
     def features(self) -> list[Attribute]:
         """The columns that the model may test."""
         return self.columns[:-1]

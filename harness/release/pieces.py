@@ -9,13 +9,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from harness.flows.batch import Batch
-from harness.flows.choices import find_column, name_key
+from harness.flows.choices import FileChoices, find_column, name_key
 from harness.flows.conversion import convert
 from harness.flows.endpoints import has_endpoints, port_column, split_endpoints
 from harness.flows.formats import read_batches
 from harness.flows.table import Array, Column, ColumnKind
-from harness.flows.text import class_key
+from harness.flows.text import check_no_dots_are_lost, class_key
 from harness.privacy.rare import RARE
+from harness.release import format_1
 from harness.release.manifest import Attribute, Manifest
 from harness.schemes.base import Scheme
 
@@ -41,13 +42,13 @@ class Piece:
         return len(self.labelled)
 
 
-def read_pieces(manifest: Manifest, logs: Sequence[Path]) -> Iterator[Piece]:
+def read_pieces(manifest: Manifest, logs: Sequence[Path], choices: FileChoices) -> Iterator[Piece]:
     """Read the logs, apply the release's scheme, and yield the rows in their order."""
     schemes = manifest.schemes()
     rows_at_once = _CELLS_AT_ONCE // len(manifest.columns)
     for path in logs:
         # An archive holds several files, and each counts its own rows.
-        for _, batches_of_file in groupby(_model_columns(manifest, path), key=lambda batch: batch.file):
+        for _, batches_of_file in groupby(_model_columns(manifest, path, choices), key=lambda batch: batch.file):
             first_row = 1
             for batches in _gathered(batches_of_file, rows_at_once):
                 piece = _piece(manifest, schemes, batches, first_row)
@@ -55,17 +56,18 @@ def read_pieces(manifest: Manifest, logs: Sequence[Path]) -> Iterator[Piece]:
                 first_row += len(piece)
 
 
-def _model_columns(manifest: Manifest, path: Path) -> Iterator[Batch]:
+def _model_columns(manifest: Manifest, path: Path, choices: FileChoices) -> Iterator[Batch]:
     """Yield the batches of a log with just the model's columns, under the model's names."""
     seen: set[str] = set()
-    for raw in read_batches(path):
-        batch = _with_port_columns(manifest, raw)
+    spellings = {name_key(column.name): column.name for column in manifest.columns}
+    for raw in read_batches(path, choices):
+        batch = _with_port_columns(manifest, format_1.with_raw_durations(raw) if manifest.is_format_1 else raw)
         seen.update(batch.cells)
         if not batch.sparse:
             _require_features(manifest, batch.cells, batch.file)
-        present = {name_key(name): cells for name, cells in batch.cells.items()}
+        batch = batch.renamed(lambda name: spellings.get(name_key(name), name))
         nothing = pa.nulls(len(batch), pa.string())
-        cells = {column.name: present.get(name_key(column.name), nothing) for column in manifest.columns}
+        cells = {column.name: batch.cells.get(column.name, nothing) for column in manifest.columns}
         yield replace(batch, cells=cells, declared={})
     # Only at its end is a JSON file known to lack a column, and not just some of its values.
     _require_features(manifest, seen, str(path))
@@ -107,12 +109,18 @@ def _piece(manifest: Manifest, schemes: Mapping[str, Scheme], batches: list[Batc
     for feature in manifest.features:
         converted = convert(batches, feature.name, feature.type, known=feature.values or ())
         column, odd_cells[feature.name] = converted.column, converted.odd_cells
+        if feature.type is ColumnKind.ADDRESS:
+            check_no_dots_are_lost(batches[0].file, feature.name, column)
         if feature.values is not None:
+            if manifest.is_format_1:
+                column = format_1.with_escapes(column, feature.values)
             column = column.recode(_model_values(manifest, schemes, feature, column.names), feature.values)
         columns[feature.name] = column
 
     label = manifest.label
     labels = convert(batches, label.name, ColumnKind.CLASS, label_pattern=manifest.label_pattern).column
+    if manifest.is_format_1:
+        labels = format_1.with_escapes(labels, label.values or ())
     classes = {class_key(name): name for name in label.values or ()}
     columns[label.name] = labels.recode([classes.get(class_key(name)) for name in labels.names], classes.values())
     return Piece(batches[0].file, first_row, columns, labels.data >= 0, odd_cells)

@@ -13,6 +13,8 @@ import pyarrow.csv
 from harness.engine.arff import write_arff
 from harness.execution.cache import Cache
 from harness.execution.resources import Resources
+from harness.flows.choices import FileChoices
+from harness.flows.folders import log_files
 from harness.flows.unpacking import require_file
 from harness.outputs import check_output, publish
 from harness.release.detector import Answers, Detector
@@ -41,18 +43,33 @@ class Totals:
         self.odd_cells += piece.odd_cells
 
 
-def write_predictions(release: Path, logs: Sequence[Path], out: Path, with_arff: bool, resources: Resources) -> Totals:
+class _FileNames:
+    """Names each file without its folder, unless another file would get the same name."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        counts = Counter(path.name for path in set(files))
+        self._owners: dict[str, str | None] = {name: None for name, count in counts.items() if count > 1}
+
+    def of(self, file: str) -> str:
+        """Return the name for a file, which may lie in an archive."""
+        name = Path(file).name
+        return name if self._owners.setdefault(name, file) == file else file
+
+
+def write_predictions(
+    release: Path, logs: Sequence[Path], choices: FileChoices, out: Path, with_arff: bool, resources: Resources
+) -> Totals:
     """Write `predictions.csv` into `out`; with `with_arff`, also the rows as the model takes them."""
     detector = Detector(release)
     names = [PREDICTIONS, _MODEL_ROWS] if with_arff else [PREDICTIONS]
     check_output(out, "predict", names)
-    for path in logs:
-        require_file(path)
+    files = [require_file(path) for path in log_files(logs)]
+    file_names = _FileNames(files)
     totals = Totals()
     with Cache(resources.cache).scratch() as scratch:
         with pyarrow.csv.CSVWriter(scratch / PREDICTIONS, _SCHEMA) as writer:
-            for answers in detector.classify(logs, resources, scratch):
-                writer.write(_as_table(answers))
+            for answers in detector.classify(files, choices, resources, scratch):
+                writer.write(_as_table(answers, file_names.of(answers.piece.file)))
                 if with_arff:
                     rows = np.arange(len(answers.piece))
                     write_arff(scratch / _MODEL_ROWS, answers.piece.columns, rows, append=totals.rows > 0)
@@ -61,12 +78,12 @@ def write_predictions(release: Path, logs: Sequence[Path], out: Path, with_arff:
     return totals
 
 
-def _as_table(answers: Answers) -> Any:
+def _as_table(answers: Answers, file: str) -> Any:
     piece = answers.piece
     # The last name is empty, and serves the rows for which Weka gives no class.
     names = pa.array([*map(inert, piece.label.names), ""])
     columns = {
-        "file": pa.repeat(inert(Path(piece.file).name), len(piece)),
+        "file": pa.repeat(inert(file), len(piece)),
         "row": np.arange(len(piece)) + piece.first_row,
         "class": names.take(answers.classes % len(names)),
         "confidence": answers.confidence.round(6),

@@ -43,3 +43,15 @@ def _describe_other_columns(summary: TableSummary) -> str:
     if nominal:
         line += f" ({', '.join(nominal)})"
     return line
+
+
+def deciding_columns(summary: TableSummary) -> list[str]:
+    """Return a warning of the columns that decide the class nearly alone, if there are any."""
+    if not summary.deciding:
+        return []
+    names = ", ".join(f"'{name}'" for name in summary.deciding)
+    subject = f"The column {names}" if len(summary.deciding) == 1 else f"Each of the columns {names}"
+    return [
+        f"{subject} decides the class nearly alone, so the tree hardly needs the addresses and every scheme looks the "
+        "same. If that would not hold for new traffic, use --drop."
+    ]

@@ -6,6 +6,7 @@ from harness.report.appendices import failure_lines
 from harness.report.document import Answer, Block, Page, Section
 from harness.report.equivalence import equivalence_table, our_samples
 from harness.report.frontier import frontiers
+from harness.report.inputs import deciding_columns
 from harness.report.measure_tables import class_section, summary_table
 from harness.report.paper_figures import paper_figures_section
 from harness.report.paper_tables import study_tables
@@ -16,12 +17,13 @@ def study_page(run: StoredRun, tradeoffs: list[Tradeoff]) -> Page:
     """Arrange a study's page: the recommendation for each classifier with its evidence, and then the details."""
     opening: list[Block] = [*failure_lines(run)]
     recommendations = []
+    warnings = [line for source in run.inputs.values() for line in deciding_columns(source.summary)]
     for tradeoff in tradeoffs:
         sentence = recommendation(tradeoff)
         if len(tradeoffs) > 1:
             sentence = f"{tradeoff.classifier}. {sentence}"
         recommendations.append(sentence)
-        opening.append(Answer(sentence))
+        opening += [Answer(sentence), *warnings]
         if tradeoff.by_scheme:
             opening += [frontiers(tradeoff), summary_table(tradeoff)]
 
@@ -34,7 +36,7 @@ def study_page(run: StoredRun, tradeoffs: list[Tradeoff]) -> Page:
             Section("The paper's tables", study_tables(tradeoffs)),
             paper_figures_section(finished),
         ],
-        conclusion=recommendations,
+        conclusion=[*warnings, *recommendations],
     )
 
 

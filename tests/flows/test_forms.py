@@ -1,14 +1,17 @@
 """A file as people really save it reads as the clean one does."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import re
 import zipfile
 from ipaddress import ip_address
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import harness
@@ -89,6 +92,17 @@ FORMS = {
     "nfdump's summary": lines(CLEAN, *SUMMARY),
     "nfdump's summary from a spreadsheet": lines(CLEAN, SUMMARY[0] + ",,,,,,", *(row + "," for row in SUMMARY[1:])),
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "Zstandard": pa.compress(CLEAN.encode(), "zstd", asbytes=True),
+    "nfdump 1.6 without further flows": lines(CLEAN, "No matched flows"),
+    "Windows Firewall": lines(
+        "#Version: 1.5",
+        "#Fields: " + " ".join(FRAME),
+        " " * 40,
+        FRAME.to_csv(index=False, header=False, sep=" ", na_rep="-"),
+    ).replace("\n", "\r\n")
+    + "\0" * 100,
     "a zip from a Mac": zipped(**{"__MACOSX_SLASH_._flows.csv": "\0\5", "flows.csv": CLEAN}),
     "two files, the second in another order": [
         lines(HEADER, *ROWS[:99]),
@@ -254,7 +268,9 @@ def test_an_accent_far_into_a_windows_file(tmp_path):
     ("labels", "pattern", "classes"),
     [
         (["0", "1", "1.0"], None, {"0": 100, "1": 200}),
-        (["DoS Hulk", 'a, "b"', "?"], None, {"DoS Hulk": 100, 'a, "b"': 100, "?": 100}),
+        (["DoS Hulk", 'a, "b"', "?"], None, {"DoS Hulk": 100, 'a, "b"': 100}),
+        (["-", "none", "N/A"], None, {"-": 100, "none": 100}),
+        (["True", "F", "false"], None, {"True": 100, "F": 200}),
         (["flow=From-Botnet-V5", "flow=To-Normal", "other"], "Botnet|Normal", {"Botnet": 100, "Normal": 100}),
         (["x=a;1", "x=b;2", "x=a;3"], r"x=(\w)", {"a": 200, "b": 100}),
     ],

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from harness.datasets.catalogue import recipes
 from harness.flows.choices import ColumnChoices
+from harness.flows.giveaways import without_giveaways
 from harness.flows.load import load
 from harness.privacy.screening import screen
 from tests.support import read_logs, renaming, shared, traffic
@@ -109,7 +110,7 @@ def real_logs(folder):
     ]
     for paths, label in groups:
         for files in [paths, *([path] for path in paths)]:
-            yield load(files, [], ColumnChoices(label))
+            yield without_giveaways(load(files, [], ColumnChoices(label)), ColumnChoices(label))
 
 
 def test_the_real_logs_lose_no_column_and_no_value(tmp_path):

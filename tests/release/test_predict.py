@@ -9,6 +9,7 @@ import pytest
 from harness.engine.learner import Learner
 from harness.files import sha256
 from harness.flows import sources
+from harness.flows.choices import FileChoices
 from harness.release import pieces
 from harness.release.manifest import open_release
 from tests.support import FIXTURES, NO_JAVA, awkward_traffic, iptrunc, traffic
@@ -34,7 +35,7 @@ def test_any_format_without_labels_in_input_order(released, flows_csv, tmp_path)
 def test_a_long_file_comes_in_pieces(released, flows_csv, monkeypatch):
     monkeypatch.setattr(sources, "_BLOCK", 100)
     monkeypatch.setattr(pieces, "_CELLS_AT_ONCE", 1000)
-    found = list(pieces.read_pieces(open_release(released), [flows_csv]))
+    found = list(pieces.read_pieces(open_release(released), [flows_csv], FileChoices()))
     sizes = [len(piece.labelled) for piece in found]
     assert max(sizes) < 300
     assert [piece.first_row for piece in found] == [1 + sum(sizes[:at]) for at in range(len(sizes))]

@@ -1,0 +1,86 @@
+"""Deciding whether the points and commas of a column are decimal marks or set thousands off."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.errors import InputError
+from harness.flows.batch import UNKNOWN_DECIMAL, Batch
+from harness.flows.numbers import ONLY_POINT
+
+_OTHER_MARK = {".": ",", ",": "."}
+_WHOLE = r"^\s*[+-]?\d+\s*$"
+_UNGROUPED_THOUSANDS = r"^\s*[+-]?[1-9]\d{3,}\s*$"
+
+
+def proof_of_decimal(mark: str) -> str:
+    """Return the pattern of the numbers that can only be read with `mark` as their decimal mark."""
+    decimal, separator = f"[{mark}]", f"[{_OTHER_MARK[mark]}]"
+    forms = [
+        rf"\d*{decimal}(?:\d\d?|\d{{4,}})",  # 1.5 or 1.2345
+        rf"(?:0\d*|\d{{4,}})?{decimal}\d+",  # 0.125 or 1234.125
+        rf"\d+{decimal}\d+[eE][+-]?\d+",  # 1.234e5
+        rf"[1-9]\d{{0,2}}(?:[{_OTHER_MARK[mark]} '\xa0\u202f]\d{{3}})+{decimal}\d+",  # 1,234.567
+        rf"[1-9]\d{{0,2}}(?:{separator}\d{{3}}){{2,}}",  # 1,234,567
+    ]
+    pattern = rf"^\s*[+-]?(?:{'|'.join(forms)})(?: ?[KMG])?\s*$"
+    return pattern.replace(r"\u202f", "\u202f")  # Arrow knows no such escape
+
+
+def decimal_mark(batches: Sequence[Batch], name: str) -> str:
+    """Return the decimal mark of one column of one file, or refuse the column if it could be either."""
+    if batches[0].decimal == ".":
+        return ONLY_POINT
+    marked = [cells for cells in _texts(batches, name) if _may_hold_a_mark(cells)]
+    for cells in marked:
+        for mark in _OTHER_MARK:
+            if _first_match(cells, proof_of_decimal(mark)):
+                return mark
+    for cells in marked:
+        for mark in _OTHER_MARK:
+            if example := _first_match(cells, rf"^\s*[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*$"):
+                return _settle(batches, name, mark, example.strip())
+    return "."
+
+
+def _settle(batches: Sequence[Batch], name: str, mark: str, example: str) -> str:
+    """Decide on a column in which three digits follow every `mark`, as in 12.500."""
+    first = batches[0]
+    if mark == first.decimal or any(_first_match(cells, _UNGROUPED_THOUSANDS) for cells in _texts(batches, name)):
+        return mark
+    # Three decimals are written in every cell, and a thousands separator only in the large ones.
+    in_every_cell = not any(_first_match(cells, _WHOLE) for cells in _texts(batches, name))
+    if first.decimal != UNKNOWN_DECIMAL:
+        if not in_every_cell:
+            return first.decimal
+    elif in_every_cell and (mark == "." or first.separator == ";"):
+        return mark
+    elif first.separator == "," and (mark == "." or not in_every_cell):
+        return "."
+    what = "point" if mark == "." else "comma"
+    raise InputError(
+        f"{first.file}, column '{name}': '{example}' is ambiguous. It may have a decimal {what} or a thousands "
+        "separator. Save the file with commas between the cells, decimal points and no thousands separators."
+    )
+
+
+def _texts(batches: Sequence[Batch], name: str) -> Iterator[Any]:
+    return (batch.cells[name] for batch in batches if pa.types.is_string(batch.cells[name].type))
+
+
+def _may_hold_a_mark(cells: Any) -> bool:
+    """Tell quickly whether a point or a comma may occur in the cells, by a look at the bytes that hold them all."""
+    _validity, _offsets, text = cells.buffers()
+    content = text.to_pybytes() if text else b""
+    return b"." in content or b"," in content
+
+
+def _first_match(cells: Any, pattern: str) -> str | None:
+    # Most columns that match at all do so at once.
+    for part in (cells[:100], cells):
+        matches = part.filter(pc.match_substring_regex(part, pattern))
+        if len(matches) > 0:
+            return str(matches[0].as_py())
+    return None

@@ -1,0 +1,85 @@
+"""Cutting rows into hours, days or weeks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from harness.errors import InputError
+from harness.flows import limits
+from harness.flows.batch import Batch, joined_text, place_of_row
+from harness.flows.choices import PERIOD_SECONDS, PeriodChoice, find_column, name_key
+from harness.flows.table import Array
+from harness.flows.times import agreed, readings
+
+_FIRST_YEAR_OF_LOGS = datetime(1973, 1, 1, tzinfo=UTC).timestamp()  # before it lie only the stand-ins for no year
+_END_OF_CALENDAR = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
+
+
+class Periods(NamedTuple):
+    """The period of each row, counted from 1 over those that have rows, and a line on the times of each."""
+
+    of_row: Array
+    spans: list[str]
+
+
+def time_columns(batch: Batch, choice: PeriodChoice) -> list[str]:
+    """Return the column that `--by-time` names, or the two of `DATE+TIME`, or none without that option."""
+    if choice.by_time is None:
+        return []
+    is_one_column = name_key(choice.time_column) in map(name_key, batch.cells)
+    names = [choice.time_column] if is_one_column else choice.time_column.split("+", 1)
+    return [find_column(name, batch.cells, batch.file) for name in names]
+
+
+def cut_into_periods(batches: Sequence[Batch], choice: PeriodChoice, wanted: Array) -> Periods:
+    """Return the periods of the `wanted` rows. Weeks are counted from the midnight before the earliest row."""
+    columns = time_columns(batches[0], choice)
+    name = "+".join(columns)
+    if len(columns) > 1:
+        batches = [_with_joined_columns(batch, columns, name) for batch in batches]
+    candidates = readings(batches, name, wanted, needs_date=True)
+    undated = np.isnan(candidates[0]) & wanted
+    if undated.any():
+        raise InputError(f"{place_of_row(batches, int(undated.argmax()))} has no time in '{name}'. Mend or remove it.")
+
+    period = agreed([_numbered(seconds[wanted], choice.time_unit) for seconds in candidates], batches[0].file, name)
+    count = int(period.max())
+    if count > limits.PERIODS:
+        raise InputError(
+            f"{batches[0].file}: {count:,} periods are past the limit of {limits.PERIODS}. Use longer ones."
+        )
+    return Periods(period, _spans(batches, name, candidates, np.flatnonzero(wanted), period))
+
+
+def _with_joined_columns(batch: Batch, columns: Sequence[str], name: str) -> Batch:
+    parts = [pc.utf8_trim_whitespace(batch.cells[column].cast(pa.string())) for column in columns]
+    return replace(batch, cells={name: pc.binary_join_element_wise(*parts, " ")})
+
+
+def _numbered(seconds: Array, unit: str) -> Array:
+    day = PERIOD_SECONDS["day"]
+    first_midnight = seconds.min() // day * day
+    _, ranks = np.unique((seconds - first_midnight) // PERIOD_SECONDS[unit], return_inverse=True)
+    return ranks + 1
+
+
+def _spans(batches: Sequence[Batch], name: str, candidates: Sequence[Array], rows: Array, period: Array) -> list[str]:
+    seconds = candidates[0]
+    is_sure = all(np.array_equal(seconds, other, equal_nan=True) for other in candidates)
+
+    def shown(row: int) -> str:
+        if is_sure and _FIRST_YEAR_OF_LOGS < seconds[row] < _END_OF_CALENDAR:
+            return f"{datetime.fromtimestamp(seconds[row], UTC):%Y-%m-%d %H:%M:%S} UTC"
+        return f"'{str(joined_text(batches, name)[row]).strip()}'"  # as the file has it, so that nothing is made up
+
+    in_order = rows[np.argsort(seconds[rows], kind="stable")]
+    starts_and_end = np.cumsum(np.bincount(period))
+    return [
+        f"Period {number}: {shown(in_order[starts_and_end[number - 1]])} to {shown(in_order[end - 1])}"
+        for number, end in enumerate(starts_and_end[1:], 1)
+    ]
