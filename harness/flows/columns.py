@@ -100,10 +100,11 @@ def _objection_to_type(batches: Sequence[Batch], name: str) -> str:
 
 def holds_endpoints(batches: Sequence[Batch], name: str) -> bool:
     """Tell whether a column is an address column in which some cells also have a port."""
-    if _objection_to_type(batches, name):
+    has_text = any(pa.types.is_string(batch.cells[name].type) for batch in batches)
+    if not has_text or _objection_to_type(batches, name):
         return False
     sample = _Sample(batches, name)
-    if not any(map(is_endpoint, sample.cells)):
+    if sample.is_plain_numbers or not any(map(is_endpoint, sample.cells)):
         return False
     return sample.share(lambda cell: is_endpoint(cell) or parse_prefix(cell)) >= _ADDRESS_SHARE
 

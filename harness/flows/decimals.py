@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.errors import InputError
-from harness.flows.batch import UNKNOWN_DECIMAL, Batch
+from harness.flows.batch import Batch
 from harness.flows.numbers import ONLY_POINT
 
 _OTHER_MARK = {".": ",", ",": "."}
 _WHOLE = r"^\s*[+-]?\d+\s*$"
-_UNGROUPED_THOUSANDS = r"^\s*[+-]?[1-9]\d{3,}\s*$"
+_UNGROUPED_THOUSANDS = r"^\s*[+-]?[1-9]\d{4,}\s*$"  # some countries leave four digits ungrouped
 
 
 def proof_of_decimal(mark: str) -> str:
@@ -31,7 +31,7 @@ def proof_of_decimal(mark: str) -> str:
 
 def decimal_mark(batches: Sequence[Batch], name: str) -> str:
     """Return the decimal mark of one column of one file, or refuse the column if it could be either."""
-    if batches[0].decimal == ".":
+    if batches[0].decimal == "." and batches[0].separator in ("", ","):
         return ONLY_POINT
     marked = [cells for cells in _texts(batches, name) if _may_hold_a_mark(cells)]
     for cells in marked:
@@ -48,16 +48,24 @@ def decimal_mark(batches: Sequence[Batch], name: str) -> str:
 def _settle(batches: Sequence[Batch], name: str, mark: str, example: str) -> str:
     """Decide on a column in which three digits follow every `mark`, as in 12.500."""
     first = batches[0]
-    if mark == first.decimal or any(_first_match(cells, _UNGROUPED_THOUSANDS) for cells in _texts(batches, name)):
-        return mark
+
+    def any_cell(pattern: str) -> bool:
+        return any(_first_match(cells, pattern) for cells in _texts(batches, name))
+
     # Three decimals are written in every cell, and a thousands separator only in the large ones.
-    in_every_cell = not any(_first_match(cells, _WHOLE) for cells in _texts(batches, name))
-    if first.decimal != UNKNOWN_DECIMAL:
+    in_every_cell = not any_cell(_WHOLE)
+    if first.decimal == _OTHER_MARK[mark]:
         if not in_every_cell:
             return first.decimal
+    elif any_cell(_UNGROUPED_THOUSANDS):
+        return mark
+    elif first.decimal == mark:
+        # What writes 950 without decimals would write 12.500 as 12.5.
+        if in_every_cell or not any_cell(rf"[{mark}]\d\d0\s*$"):
+            return mark
     elif in_every_cell and (mark == "." or first.separator == ";"):
         return mark
-    elif first.separator == "," and (mark == "." or not in_every_cell):
+    elif first.separator == "," and not in_every_cell:
         return "."
     what = "point" if mark == "." else "comma"
     raise InputError(

@@ -17,6 +17,7 @@ from harness.flows.decoding import as_utf8, not_text
 from harness.flows.sizes import check_limits
 from harness.flows.unpacking import reading, unpack
 
+Chunk = TypeVar("Chunk")
 T = TypeVar("T")
 
 START_CHARACTERS = 4096  # how much of a file's start is searched to tell what kind of file it is
@@ -94,7 +95,7 @@ def _rest_of_quoted_cell(reader: IO[str]) -> list[str]:
     return lines
 
 
-def side_by_side(work: Callable[[TextChunk], T], chunks: Iterable[TextChunk]) -> Iterator[T]:
+def side_by_side(work: Callable[[Chunk], T], chunks: Iterable[Chunk]) -> Iterator[T]:
     """Yield `work(chunk)` for each chunk in order, on threads that stay only a few chunks ahead to save memory."""
     thread_count = min(pa.cpu_count(), _MOST_THREADS)
     with ThreadPoolExecutor(thread_count) as threads:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -13,7 +13,7 @@ from harness.errors import InputError
 from harness.flows.batch import LISTS, Batch
 from harness.flows.rows import BLANK, BYTE_ORDER_MARK, Dialect, blank_out, column_names, parse_chunk
 from harness.flows.sizes import check_width
-from harness.flows.sources import TextChunk
+from harness.flows.sources import TextChunk, side_by_side
 
 # Zeek's JSON leaves unset fields out, and Weka breaks ties by column order, so both come from this list.
 CONN_LOG = [
@@ -76,18 +76,26 @@ class _Header:
 
 def read_zeek(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
     """Yield the rows of a Zeek log. Logs that were joined may each bring their own `#fields`."""
+    return side_by_side(lambda rows: _parse(file, *rows), _rows_with_headers(chain([head], rest)))
+
+
+def _rows_with_headers(chunks: Iterable[TextChunk]) -> Iterator[tuple[_Header, int, str]]:
+    """Yield each run of rows: the header as it stands there, the number of the first line, and the text."""
     header = _Header()
-    for line, section in sections(chain([head], rest)):
+    for line, section in sections(chunks):
         if directive := DIRECTIVE.fullmatch(section):
             header.apply(directive["name"], directive["value"].strip())
-        elif section.strip():
-            yield _parse(file, header, line, section.removeprefix("\n") + "\n")
+        elif section and not section.isspace():
+            yield replace(header), line, section.removeprefix("\n") + "\n"
 
 
 def sections(chunks: Iterable[TextChunk]) -> Iterator[tuple[int, str]]:
     """Yield each directive and each run of rows, with the number of its first line. Each starts with a line feed."""
     for chunk in chunks:
         line = chunk.line
+        if "#" not in chunk.text:  # far quicker than the regular expression
+            yield line, "\n" + chunk.text
+            continue
         for section in _AT_DIRECTIVES.split("\n" + chunk.text):
             yield line, section
             line += section.count("\n")

@@ -29,7 +29,8 @@ def with_column(spellings, separator, **others):
         (["12.500", "950"], ",", {}, [12.5, 950]),
         (["12,500", "950"], ",", {}, [12500, 950]),
         (["12.500", "950"], ";", {"rate": "0,5"}, [12500, 950]),
-        (["12.500", "9500"], ";", {}, [12.5, 9500]),
+        (["12.500", "95000"], ";", {}, [12.5, 95000]),
+        (["12.501", "950"], ";", {"rate": "0.5"}, [12.501, 950]),
         (["12.500", "0.25"], ";", {"rate": "0,5"}, [12.5, 0.25]),
         (["12.500", "950"] * 149 + ["1.234.567", "1"], ";", {}, [12500, 950]),
         (["12,500", "950"] * 149 + ["0,5", "1"], "\t", {}, [12.5, 950]),
@@ -42,6 +43,8 @@ def test_each_column_shows_its_decimal_mark(tmp_path, spellings, separator, othe
 @pytest.mark.parametrize("separator", [";", "\t", "|"])
 @pytest.mark.parametrize("spellings", [["12.500", "950"], ["12,500", "950"]])
 def test_a_mark_that_could_be_either(tmp_path, spellings, separator):
+    with pytest.raises(InputError, match="is ambiguous"):
+        read(tmp_path, with_column(spellings, separator, version=f"1{spellings[0][2]}1"))
     with pytest.raises(InputError, match=f"column 'size': '{spellings[0]}' is ambiguous"):
         read(tmp_path, with_column(spellings, separator))
 

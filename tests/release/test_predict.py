@@ -10,8 +10,9 @@ from harness.engine.learner import Learner
 from harness.files import sha256
 from harness.flows import sources
 from harness.flows.choices import FileChoices
+from harness.flows.table import ColumnKind
 from harness.release import pieces
-from harness.release.manifest import open_release
+from harness.release.manifest import Attribute, open_release
 from tests.support import FIXTURES, NO_JAVA, awkward_traffic, iptrunc, traffic
 
 
@@ -99,3 +100,16 @@ def test_the_serial_filter_refuses_other_classes(released, flows_csv, worker, tm
     replace(manifest, checksums=manifest.checksums | {"j48.model": sha256(folder / "j48.model")}).write(folder)
     # Without the filter the object would load, and fail the later comparison with the manifest instead.
     assert "holds more than one needs" in iptrunc("predict", folder, flows_csv, "--out", tmp_path / "out", status=2)
+
+
+def test_a_release_of_format_1_gets_the_cells_that_it_was_trained_on(tmp_path):
+    manifest = open_release(FIXTURES / "release-1")
+    proto = Attribute("proto", ColumnKind.NOMINAL, ["d\\xc3\\xa9ni", "(empty)", "True"])
+    manifest = replace(manifest, columns=[proto if column.name == "proto" else column for column in manifest.columns])
+    frame = traffic(3).assign(duration=pd.to_timedelta([1, 2, 3], unit="s").as_unit("ms"), proto=proto.values)
+    frame.to_parquet(tmp_path / "typed")
+    rows = frame.assign(duration=1).to_csv(index=False, sep="\t")
+    (tmp_path / "zeek").write_text(f"#fields\t{rows}")
+    typed, zeek = pieces.read_pieces(manifest, [tmp_path / "typed", tmp_path / "zeek"], FileChoices())
+    assert list(typed.columns["duration"].data) == [1000, 2000, 3000]
+    assert list(typed.columns["proto"].data) == list(zeek.columns["proto"].data) == [0, 1, 2]
