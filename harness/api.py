@@ -166,9 +166,11 @@ def _as_file(log: Log, spare: Path) -> Path:
 
 
 def _as_arrow(column: pd.Series) -> Any:
+    if column.dtype == "category":
+        column = column.astype(object)
     try:
         cells = pa.array(column, from_pandas=True)
-        pyarrow.parquet.write_table(pa.table([cells[:0]], ["trial"]), pa.BufferOutputStream())
-    except (pa.ArrowException, OverflowError):  # mixed types, or objects such as addresses
+        pyarrow.parquet.write_table(pa.table([cells[:1]], ["trial"]), pa.BufferOutputStream())
+    except (pa.ArrowException, OverflowError):  # Parquet holds neither mixed types nor objects such as addresses
         return pa.array(column.astype(object).astype("str"), from_pandas=True)
     return cells

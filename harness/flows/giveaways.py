@@ -34,12 +34,15 @@ def without_giveaways(flows: FlowTable, choices: ColumnChoices) -> FlowTable:
             continue
         column = flows.columns[name]
         sample = column.take(rows)
-        counts = _cross_table(_values(sample), classes)
+        is_filled = ~np.isnan(sample.data) if sample.values is None else sample.data >= 0
+        if len(np.unique(sample.data[is_filled])) < 2:  # a tree cannot test such a column
+            continue
+        values = _values(sample)
         if _is_token(column) and not choices.keeps(name):
             reasons[name] = IDENTIFIER
-        elif _is_second_label(name, sample, counts) and not choices.keeps(name):
+        elif _is_second_label(name, sample, _cross_table(values, classes)) and not choices.keeps(name):
             reasons[name] = _SECOND_LABEL
-        elif _decides_alone(counts):
+        elif _decides_alone(values, classes, is_filled):
             deciding.append(name)
     flows = flows.without(reasons)
     return replace(flows, summary=replace(flows.summary, deciding=deciding))
@@ -114,12 +117,13 @@ def _entropy(counts: Array) -> float:
     return float(-np.sum(shares * np.log(shares)))
 
 
-def _decides_alone(counts: Array) -> bool:
+def _decides_alone(values: Array, classes: Array, is_filled: Array) -> bool:
     """Tell whether nearly every row has the commonest class of the other rows with its value."""
+    counts = _cross_table(values[is_filled], classes[is_filled])
     if counts.shape[1] < 2:
         return False
     ranked = np.sort(counts, axis=1)
     commonest, second = ranked[:, -1], ranked[:, -2]
-    errors = counts.sum() - commonest[commonest - 1 > second].sum()
-    errors_of_guessing = counts.sum() - counts.sum(axis=0).max()
-    return bool(errors <= (1 - _ERRORS_REMOVED) * errors_of_guessing)
+    is_guessed_wrong = classes != np.bincount(classes).argmax()
+    errors = counts.sum() - commonest[commonest - 1 > second].sum() + is_guessed_wrong[~is_filled].sum()
+    return bool(errors <= (1 - _ERRORS_REMOVED) * is_guessed_wrong.sum())

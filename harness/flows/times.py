@@ -1,5 +1,6 @@
 """A column of times as seconds since 1970. A format is obeyed, and without one nothing is guessed."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -19,7 +20,11 @@ from harness.flows.time_spellings import is_clock, lacks_year, read_spellings
 _NUMBER = r"^[+-]?\d+(?:[.,]\d*)?(?:[eE][+-]?\d+)?$"
 # From these sizes on, a number counts milliseconds, microseconds and nanoseconds: it would lie past the year 5000.
 _FINER_UNITS_FROM = [1e11, 1e14, 1e17]
-_DIGITS_OF_SECONDS = 10
+_LONGEST_COUNT_FROM_ZERO = 1e8  # seconds, which is three years
+_YEAR_1980, _YEAR_2100 = 315_532_800, 4_102_444_800
+_DIGITS_OF_A_CLOCK = r"^0\d"  # no count starts with a zero
+_ZERO_FRACTION = r"\.0+$"
+_AS_LONG_AS_SECONDS = "%Y%m%d%H"
 _LONGEST_QUOTED_CELL = 40
 _EXAMPLE = "such as --time-format '%d/%m/%Y %H:%M:%S'"
 
@@ -104,12 +109,17 @@ def _attempts(cells: Any, layout: str, needs_date: bool) -> list[Array]:
 
 
 def _read_numbers(cells: Any) -> list[Array]:
-    first = cells[0].as_py()
-    layout = compact_format(first)
+    """Read numbers as dates such as 20240131, as moments since 1970, or as seconds since a capture began."""
+    seconds = _since_1970(cells)
+    is_plausible = (seconds < _LONGEST_COUNT_FROM_ZERO) | ((seconds > _YEAR_1980) & (seconds < _YEAR_2100))
+    is_plausible &= ~pc.match_substring_regex(cells, _DIGITS_OF_A_CLOCK).to_numpy(zero_copy_only=False)
+    counted = np.where(is_plausible, seconds, np.nan)
+
+    layout = compact_format(re.sub(_ZERO_FRACTION, "", cells[0].as_py()))
     if layout is None:
-        return [_since_1970(cells)]
-    dates = read_by_format(cells, layout)
-    return [dates, _since_1970(cells)] if len(first) == _DIGITS_OF_SECONDS else [dates]
+        return [counted]
+    dates = read_by_format(pc.replace_substring_regex(cells, _ZERO_FRACTION, ""), layout)
+    return [dates, counted] if layout == _AS_LONG_AS_SECONDS else [dates]
 
 
 def _since_1970(cells: Any) -> Array:

@@ -1,8 +1,11 @@
 """What was understood of the input, in words."""
 
+from collections import Counter
+
 from harness.flows.table import ColumnKind, TableSummary
 
 _CLASSES_LISTED = 30
+_LISTED_FOR_ONE_REASON = 20  # Suricata's statistics alone have hundreds of columns
 
 
 def understood(summary: TableSummary) -> list[str]:
@@ -13,7 +16,7 @@ def understood(summary: TableSummary) -> list[str]:
         f"Address columns: {', '.join(summary.addresses)}",
         _describe_other_columns(summary),
     ]
-    lines += [f"Left out '{name}': {reason}" for name, reason in summary.left_out.items()]
+    lines += _describe_left_out(summary)
     lines += summary.notes
     return lines
 
@@ -43,6 +46,19 @@ def _describe_other_columns(summary: TableSummary) -> str:
     if nominal:
         line += f" ({', '.join(nominal)})"
     return line
+
+
+def _describe_left_out(summary: TableSummary) -> list[str]:
+    lines = []
+    counts: Counter[str] = Counter()
+    for name, reason in summary.left_out.items():
+        counts[reason] += 1
+        if counts[reason] <= _LISTED_FOR_ONE_REASON:
+            lines.append(f"Left out '{name}': {reason}")
+    for reason, count in counts.items():
+        if count > _LISTED_FOR_ONE_REASON:
+            lines.append(f"Further columns left out because {reason}: {count - _LISTED_FOR_ONE_REASON:,}")
+    return lines
 
 
 def deciding_columns(summary: TableSummary) -> list[str]:

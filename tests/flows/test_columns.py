@@ -8,6 +8,7 @@ import pytest
 
 from harness.errors import InputError
 from harness.flows import sources
+from harness.report.inputs import understood
 from tests.flows.test_forms import CLEAN, FRAME, HEADER, ROWS, cells, changed, lines, read
 from tests.support import iptrunc, read_logs
 
@@ -97,6 +98,7 @@ def test_a_second_label_of_a_rare_class_in_a_large_log(tmp_path):
 
 def test_ordinary_features_stay_whatever_their_names(tmp_path):
     features = {"qclass": SHUFFLED % 2, "RA": SHUFFLED % 3 == 0, "type": SHUFFLED % 5, "sport": 40000 + POSITION}
+    features["interface"] = np.where(IS_ATTACK, "eth0", "")
     summary = read(tmp_path, changed(**features, cycle=POSITION % 100, vlan_id=SHUFFLED % 4)).summary
     assert (summary.left_out, summary.deciding) == ({}, [])
 
@@ -135,6 +137,11 @@ def test_suricatas_mixed_events(tmp_path, monkeypatch, block):
     assert flows.summary.left_out["dns.answers"] == flows.summary.left_out["alert.metadata.tag"] == "it holds lists"
     assert flows.summary.left_out["stats.uptime"] == "it is empty"
     assert "'vlan' is numeric; cells that are no number and count as missing: 1" in flows.summary.notes
+
+
+def test_a_long_list_of_empty_columns_is_cut_short(tmp_path):
+    printed = understood(read(tmp_path, changed(**{f"stats{number}": "" for number in range(50)})).summary)
+    assert printed[-2:] == ["Left out 'stats19': it is empty", "Further columns left out because it is empty: 30"]
 
 
 def test_cells_that_are_neither_text_nor_numbers(tmp_path):

@@ -11,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness import api
+from harness.flows.choices import ColumnChoices
+from harness.flows.load import load
 from tests.flows.test_forms import lines, save
 from tests.support import iptrunc, read_logs, traffic
 
@@ -74,7 +76,9 @@ def as_arff(table):
             return f"'{value:%d/%m/%y %H.%M.%S.%f}'"
         if isinstance(value, str):
             return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
-        return "?" if value is None else str(getattr(value, "total_seconds", lambda: value)()).lower()
+        if isinstance(value, pd.Timedelta):
+            return str(value.value / 10**9)
+        return "?" if value is None else str(value).lower()
 
     types = {"seen": "date 'dd/MM/yy HH.mm.ss.SSSSSS'", "local": "{true,false}"}
     header = [f"@attribute {name} {types.get(name, 'string')}" for name in table]
@@ -128,8 +132,17 @@ def test_every_format_gives_the_rows_that_were_written(tmp_path, table):
     }
     expected = {name: list(map(expected_cell, cells)) for name, cells in table.items()}
     for form, content in forms.items():
-        flows = read_logs(save(tmp_path, content), keep=sorted(set(table) - {"attack"}))
+        flows = load(save(tmp_path, content), [], ColumnChoices("attack", keep=sorted(set(table) - {"attack"})))
         assert {name: found_cells(found) for name, found in flows.columns.items()} == expected, form
+
+
+def test_a_dataframe_may_hold_any_objects(tmp_path):
+    frame = traffic(30)
+    frame = frame.assign(src=frame.src.map(ip_address), band=pd.cut(frame.port, 2), mixed=[1, "a", {}] * 10)
+    flows = read_logs([api._as_file(frame, tmp_path / "frame")])
+    assert found_cells(flows.columns["src"]) == list(traffic(30).src)
+    assert found_cells(flows.columns["band"]) == list(frame.band.astype(str))
+    assert flows.columns["mixed"].values == ("1", "a", "{}")
 
 
 def test_a_release_scores_the_same_on_every_format(tmp_path):

@@ -19,6 +19,7 @@ def by_day(folder, cells, **choices):
     [
         "%Y%m%d%H%M%S",
         "%Y%m%d%H%M",
+        "%Y%m%d%H%M%S.0",
         "%Y%m%dT%H%M%SZ",
         "%Y/%m/%d.%H:%M:%S.%f",
         "%Y-%m-%dT%H:%M:%S.%f+0000",
@@ -47,6 +48,8 @@ def test_zones_and_seconds_may_differ_from_cell_to_cell(tmp_path):
         ("%y-%m-%d %H:%M", None, "ambiguous"),
         ("%d/%m/%Y %H:%M", None, "ambiguous"),
         ("%Y%m%d%H", None, "ambiguous"),
+        ("%d%m%Y%H%M%S", None, "without a format"),
+        ("%y%m%d%H%M%S", None, "without a format"),
         ("%m/%d.%H:%M:%S.%f", "%m/%d.%T.%f", "has no year"),
         ("%b %d %H:%M:%S", None, "has no year"),
         ("%Y-%m-%d %H:%M CST", None, "without a format"),

@@ -108,9 +108,12 @@ def real_logs(folder):
         (sorted(shared("flows/zeek").iterdir()), "label"),
         (sorted(shared("samples/cidds-001").glob("internal*")), "Proto"),
     ]
+    # One of the CIDDS-001 files has a single class, so `Proto` stands in for the label.
+    cidds_labels = ["class", "attackType", "attackID", "attackDescription"]
     for paths, label in groups:
         for files in [paths, *([path] for path in paths)]:
-            yield without_giveaways(load(files, [], ColumnChoices(label)), ColumnChoices(label))
+            choices = ColumnChoices(label, drop=cidds_labels if label == "Proto" else ())
+            yield without_giveaways(load(files, [], choices), choices)
 
 
 def test_the_real_logs_lose_no_column_and_no_value(tmp_path):
