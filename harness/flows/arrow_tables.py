@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from harness.errors import InputError
 from harness.flows.batch import LISTS, TICKS_PER_SECOND, Batch
-from harness.flows.rows import column_names
+from harness.flows.rows import column_names, one_array
 from harness.flows.sizes import check_width
 from harness.flows.text import EMPTY_FIELD
 from harness.flows.zeek import CONN_LOG
@@ -22,7 +22,7 @@ def to_batch(file: str, table: Any) -> Batch:
         raise InputError(f"{file} has no columns. Export the flows again.")
     names = column_names(table.column_names)
     check_width(file, names)
-    columns = {name: column.combine_chunks() for name, column in zip(names, table.columns, strict=True)}
+    columns = {name: one_array(column) for name, column in zip(names, table.columns, strict=True)}
     times = {name: "" for name, column in columns.items() if _is_time(column.type)}
     is_zeek_log = "id.orig_h" in columns and "id.resp_h" in columns
     if is_zeek_log:

@@ -61,12 +61,16 @@ class _Sample:
     """Cells from all over a column, trimmed and without the missing ones."""
 
     def __init__(self, batches: Sequence[Batch], name: str) -> None:
-        parts = [batch.cells[name].drop_null() for batch in batches]
+        parts = [batch.cells[name] for batch in batches]
+        parts = [part.drop_null() if part.null_count else part for part in parts]
         step = sum(map(len, parts)) // _SAMPLE_CELLS + 1
         picked: list[str] = []
         first = 0
         for part in parts:
-            picked += part.take(np.arange(first, len(part), step)).cast(pa.string()).to_pylist()
+            if pa.types.is_string(part.type):  # for so few cells, this is quicker than a call into Arrow
+                picked += [part[row].as_py() for row in range(first, len(part), step)]
+            else:
+                picked += part.take(np.arange(first, len(part), step)).cast(pa.string()).to_pylist()
             first = (first - len(part)) % step  # the steps go on evenly in the next part
         self.cells = [cell for cell in map(str.strip, picked) if not is_missing(cell)]
         # Most columns are like this, and one search spares them the tests of each cell.
@@ -104,7 +108,7 @@ def holds_endpoints(batches: Sequence[Batch], name: str) -> bool:
     if not has_text or _objection_to_type(batches, name):
         return False
     sample = _Sample(batches, name)
-    if sample.is_plain_numbers or not any(map(is_endpoint, sample.cells)):
+    if sample.is_plain_numbers or not any(map(is_endpoint, set(sample.cells))):
         return False
     return sample.share(lambda cell: is_endpoint(cell) or parse_prefix(cell)) >= _ADDRESS_SHARE
 

@@ -26,6 +26,7 @@ _PORT = "|".join(
 _HOST_WITH_PORT = rf"({_HOST})(?::({_PORT})|\.({_PORT_NUMBER}))"  # groups 1, 2 and 3
 _BARE_IPV6_WITH_PORT = rf"({_BARE_IPV6})\.({_PORT_NUMBER})"  # groups 4 and 5
 _ENDPOINT = rf"^\s*(?:{_HOST_WITH_PORT}|{_BARE_IPV6_WITH_PORT})\s*$"
+_COMPILED_ENDPOINT = re.compile(_ENDPOINT, re.ASCII)
 # Arrow's replacements know groups only by number. Those that did not match are empty.
 _ADDRESS_GROUPS = r"\1\4"
 _PORT_GROUPS = r"\2\3\5"
@@ -33,7 +34,7 @@ _PORT_GROUPS = r"\2\3\5"
 
 def is_endpoint(cell: str) -> bool:
     """Tell whether a cell is an address followed by a port."""
-    return bool(re.match(_ENDPOINT, cell, re.ASCII))
+    return bool(_COMPILED_ENDPOINT.match(cell))
 
 
 def has_endpoints(batch: Batch, name: str) -> bool:

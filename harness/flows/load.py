@@ -60,8 +60,7 @@ def load(
     period, notes = _periods_of_labelled_rows(batches, periods, part, labelled)
     if not labelled.all():
         notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
-        batches = _only_rows(batches, labelled)
-    classes = classes.take(labelled).tidy()
+        batches, classes = _only_rows(batches, labelled), classes.take(labelled).tidy()
     notes += [f"'{name}' counts as a class, not as a missing label." for name in classes.names if is_missing(name)]
 
     objections = dict.fromkeys(time_columns(batches[0], periods), TIME)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyarrow.parquet
 from harness.flows.arrow_tables import to_batch
 from harness.flows.batch import Batch
 from harness.flows.sizes import check_size, check_width
+from harness.flows.sources import side_by_side
 from harness.flows.unpacking import Stream, unreadable
 
 _PANDAS_INDEX = "__index_level_"
@@ -25,14 +27,18 @@ def read_parquet(path: Path, file: str, stream: Stream) -> Iterator[Batch]:
     # Each cell counts as one byte, which is the least that it takes unpacked.
     check_size(path, parquet.metadata.num_rows * parquet.metadata.num_columns)
     wanted = [name for name in names if not name.startswith(_PANDAS_INDEX)]
-    for table in _tables(file, parquet, None if wanted == names else wanted):
-        yield to_batch(file, table)
+    yield from side_by_side(partial(_checked_batch, file), _tables(file, parquet, None if wanted == names else wanted))
+
+
+def _checked_batch(file: str, table: Any) -> Batch:
+    with _arrow_reading(file):
+        table.validate(full=True)  # or damaged text would fail later, in our own code
+    return to_batch(file, table)
 
 
 def _tables(file: str, parquet: Any, columns: list[str] | None) -> Iterator[Any]:
     with _arrow_reading(file):
         for rows in parquet.iter_batches(columns=columns):
-            rows.validate(full=True)  # or damaged text would fail later, in our own code
             yield pa.table(rows)
 
 

@@ -45,7 +45,7 @@ def parse_chunk(file: str, chunk: TextChunk, names: Sequence[str], dialect: Dial
     """Return the chunk's cells by column, as Arrow arrays of text."""
     has_quotes = dialect.quote != "" and dialect.quote in chunk.text  # parsing is quicker without quotes
     table = _read_table(file, chunk, names, dialect, has_quotes)
-    cells = {name: _one_array(table[name]) for name in names}
+    cells = {name: one_array(table[name]) for name in names}
     if has_quotes and len(table) < chunk.count_lines():  # with a row for each line, no line was swallowed
         for name in names:
             _check_no_rows_inside(file, chunk, cells[name], len(names), dialect)
@@ -103,7 +103,8 @@ def _check_no_rows_inside(file: str, chunk: TextChunk, cells: Any, width: int, d
         raise InputError(f"{file}, line {line}: a quote is never closed. Close or remove it.")
 
 
-def _one_array(column: Any) -> Any:
+def one_array(column: Any) -> Any:
+    """Return a chunked Arrow array as a plain one."""
     if column.num_chunks == 1:
         return column.chunk(0)  # combining would copy it
     return column.combine_chunks()

@@ -121,8 +121,8 @@ def find_decimal_mark(rows: list[list[str]], delimiter: str) -> str:
         for mark, proof in proofs.items():
             if any(map(proof.match, column)) and _is_mostly_numbers(column, mark):
                 proven.add(mark)
-    if delimiter == "," and "." in proven:
-        return "."
+        if delimiter == "," and "." in proven:
+            return "."
     return proven.pop() if len(proven) == 1 else UNKNOWN_DECIMAL
 
 

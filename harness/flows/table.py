@@ -121,6 +121,8 @@ class Column:
 
 def _translate(codes: Array, new_codes: Sequence[int], new_values: Sequence[str]) -> Array:
     """Replace each code `i` by `new_codes[i]`. Missing stays missing."""
+    if list(new_codes) == list(range(len(new_codes))):  # the usual case, in which no code changes
+        return codes.astype(code_type(new_values), copy=False)
     lookup = np.array([*new_codes, MISSING_CODE], code_type(new_values))
     translated: Array = lookup[codes]
     return translated
