@@ -1,6 +1,7 @@
 """Deciding whether the points and commas of a column are decimal marks or set thousands off."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +12,9 @@ from harness.flows.batch import Batch
 from harness.flows.numbers import ONLY_POINT
 
 _OTHER_MARK = {".": ",", ",": "."}
+_NAME_OF_MARK = {".": "point", ",": "comma"}
+_TRIAL_CELLS = 100
+_EITHER = r"^\s*[+-]?[1-9]\d{0,2}[.,]\d{3}\s*$"  # 12.500 or 12,500
 _WHOLE = r"^\s*[+-]?\d+\s*$"
 _UNGROUPED_THOUSANDS = r"^\s*[+-]?[1-9]\d{4,}\s*$"  # some countries leave four digits ungrouped
 
@@ -33,24 +37,35 @@ def decimal_mark(batches: Sequence[Batch], name: str) -> str:
     """Return the decimal mark of one column of one file, or refuse the column if it could be either."""
     if batches[0].decimal == "." and batches[0].separator in ("", ","):
         return ONLY_POINT
-    marked = [cells for cells in _texts(batches, name) if _may_hold_a_mark(cells)]
-    for cells in marked:
-        for mark in _OTHER_MARK:
-            if _first_match(cells, proof_of_decimal(mark)):
-                return mark
-    for cells in marked:
-        for mark in _OTHER_MARK:
-            if example := _first_match(cells, rf"^\s*[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*$"):
-                return _settle(batches, name, mark, example.strip())
-    return "."
+    marks = _marks_in(batches, name)
+    if not marks:
+        return "."
+    # Where only one mark occurs, the first proof is enough.
+    possible = ".," if len(marks) == 2 else marks + _OTHER_MARK[marks]
+    proofs = (mark for mark in possible if _first_cell(batches, name, proof_of_decimal(mark)))
+    proven = list(islice(proofs, len(marks)))
+    if len(proven) == 1:
+        return proven[0]
+    example = _first_cell(batches, name, _EITHER)
+    if example is None:
+        return "."
+    mark = "." if "." in example else ","
+    decimal = None if proven else _settle(batches, name, mark)
+    if decimal is None:
+        raise InputError(
+            f"{batches[0].file}, column '{name}': '{example.strip()}' is ambiguous. It may have a decimal "
+            f"{_NAME_OF_MARK[mark]} or a thousands separator. Save the file with commas between the cells, decimal "
+            "points and no thousands separators."
+        )
+    return decimal
 
 
-def _settle(batches: Sequence[Batch], name: str, mark: str, example: str) -> str:
-    """Decide on a column in which three digits follow every `mark`, as in 12.500."""
+def _settle(batches: Sequence[Batch], name: str, mark: str) -> str | None:
+    """Return the decimal mark of a column in which three digits follow every `mark`, or None if it is in doubt."""
     first = batches[0]
 
     def any_cell(pattern: str) -> bool:
-        return any(_first_match(cells, pattern) for cells in _texts(batches, name))
+        return _first_cell(batches, name, pattern) is not None
 
     # Three decimals are written in every cell, and a thousands separator only in the large ones.
     in_every_cell = not any_cell(_WHOLE)
@@ -67,28 +82,27 @@ def _settle(batches: Sequence[Batch], name: str, mark: str, example: str) -> str
         return mark
     elif first.separator == "," and not in_every_cell:
         return "."
-    what = "point" if mark == "." else "comma"
-    raise InputError(
-        f"{first.file}, column '{name}': '{example}' is ambiguous. It may have a decimal {what} or a thousands "
-        "separator. Save the file with commas between the cells, decimal points and no thousands separators."
-    )
+    return None
 
 
 def _texts(batches: Sequence[Batch], name: str) -> Iterator[Any]:
     return (batch.cells[name] for batch in batches if pa.types.is_string(batch.cells[name].type))
 
 
-def _may_hold_a_mark(cells: Any) -> bool:
-    """Tell quickly whether a point or a comma may occur in the cells, by a look at the bytes that hold them all."""
-    _validity, _offsets, text = cells.buffers()
-    content = text.to_pybytes() if text else b""
-    return b"." in content or b"," in content
+def _marks_in(batches: Sequence[Batch], name: str) -> str:
+    """Tell quickly which of the two marks may occur, by a look at the bytes that hold all cells."""
+    found: set[str] = set()
+    for cells in _texts(batches, name):
+        _validity, _offsets, text = cells.buffers()
+        content = text.to_pybytes() if text else b""
+        found.update(mark for mark in _OTHER_MARK if mark.encode() in content)
+    return "".join(sorted(found))
 
 
-def _first_match(cells: Any, pattern: str) -> str | None:
-    # Most columns that match at all do so at once.
-    for part in (cells[:100], cells):
-        matches = part.filter(pc.match_substring_regex(part, pattern))
-        if len(matches) > 0:
-            return str(matches[0].as_py())
+def _first_cell(batches: Sequence[Batch], name: str, pattern: str) -> str | None:
+    for cells in _texts(batches, name):
+        for part in (cells[:_TRIAL_CELLS], cells):  # most columns that match at all do so at once
+            matches = part.filter(pc.match_substring_regex(part, pattern))
+            if len(matches) > 0:
+                return str(matches[0].as_py())
     return None

@@ -68,6 +68,6 @@ def deciding_columns(summary: TableSummary) -> list[str]:
     names = ", ".join(f"'{name}'" for name in summary.deciding)
     subject = f"The column {names}" if len(summary.deciding) == 1 else f"Each of the columns {names}"
     return [
-        f"{subject} decides the class nearly alone, so the tree hardly needs the addresses and every scheme looks the "
-        "same. If that would not hold for new traffic, use --drop."
+        f"{subject} decides the class nearly alone, so a tree hardly needs the addresses, and all schemes may look "
+        "alike. If that would not hold for new traffic, use --drop."
     ]

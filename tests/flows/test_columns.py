@@ -50,6 +50,12 @@ def test_a_mark_that_could_be_either(tmp_path, spellings, separator):
         read(tmp_path, with_column(spellings, separator))
 
 
+def test_a_column_that_uses_both_marks_settles_nothing(tmp_path):
+    assert cells(read(tmp_path, with_column(["1.5", "0,25"], ";")))["size"][:2] == [1.5, 0.25]
+    with pytest.raises(InputError, match="'12,500' is ambiguous"):
+        read(tmp_path, with_column(["1.5", "0,25", "12,500"], ";"))
+
+
 @pytest.mark.parametrize(
     ("name", "spellings"),
     [
