@@ -65,7 +65,7 @@ def load(
 
     objections = dict.fromkeys(time_columns(batches[0], periods), TIME)
     objections |= dict.fromkeys(partial_columns, "only some of the files have it")
-    return _make_table(_decide_columns(batches, roles, objections), roles, classes, period, notes)
+    return _make_table(_decide_columns(batches, roles, objections), roles.label, classes, period, notes)
 
 
 def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Iterable[str]:
@@ -189,7 +189,7 @@ def _check_every_part_is_labelled(batches: Sequence[Batch], part: Array, part_of
 
 
 def _make_table(
-    findings: dict[str, Finding], roles: _Roles, classes: Column, period: Array, notes: list[str]
+    findings: dict[str, Finding], label: str, classes: Column, period: Array, notes: list[str]
 ) -> FlowTable:
     typed = {name: finding.column for name, finding in findings.items() if finding.column is not None}
     left_out = {name: finding.objection for name, finding in findings.items() if finding.objection}
@@ -200,7 +200,7 @@ def _make_table(
     return FlowTable.of(
         columns,
         {name: findings[name].kind for name in columns},
-        roles.label,
+        label,
         classes,
         period,
         left_out=left_out,

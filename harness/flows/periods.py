@@ -14,7 +14,7 @@ from harness.flows import limits
 from harness.flows.batch import Batch, joined_text, place_of_row
 from harness.flows.choices import PERIOD_SECONDS, PeriodChoice, find_column, name_key
 from harness.flows.table import Array
-from harness.flows.times import agreed, readings
+from harness.flows.times import agreed, all_agree, readings
 
 _FIRST_YEAR_OF_LOGS = datetime(1973, 1, 1, tzinfo=UTC).timestamp()  # before it lie only the stand-ins for no year
 _END_OF_CALENDAR = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
@@ -70,7 +70,7 @@ def _numbered(seconds: Array, unit: str) -> Array:
 
 def _spans(batches: Sequence[Batch], name: str, candidates: Sequence[Array], rows: Array, period: Array) -> list[str]:
     seconds = candidates[0]
-    is_sure = all(np.array_equal(seconds, other, equal_nan=True) for other in candidates)
+    is_sure = all_agree(candidates)
 
     def shown(row: int) -> str:
         if is_sure and _FIRST_YEAR_OF_LOGS < seconds[row] < _END_OF_CALENDAR:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from harness.flows.batch import TICKS_PER_SECOND
+from harness.flows.choices import PERIOD_SECONDS
 from harness.flows.table import Array
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -40,7 +41,6 @@ _SURE_FORMATS = ["%Y %m %d", "%d %b %Y", "%b %d %Y"]
 # For each order that a date may be written in, the formats that are tried after the sure ones.
 _ORDERS = [["%d %m %Y", "%d %m %y", "%d %b %y"], ["%m %d %Y", "%m %d %y", "%d %b %y"], ["%y %m %d"]]
 _OFFSET = re.compile(r"(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?")
-_DAY_SECONDS = 86400
 
 
 def is_date_or_time(cell: str) -> bool:
@@ -89,7 +89,7 @@ def seconds_of(moments: Any) -> Array:
 
 def _midnight(spelling: str, order: list[str]) -> float:
     words = " ".join(word[:3] if word.isalpha() else word for word in re.findall(r"\d+|[A-Za-z]+", spelling))
-    return next(_days_since_1970(words, _SURE_FORMATS + order), np.nan) * _DAY_SECONDS
+    return next(_days_since_1970(words, _SURE_FORMATS + order), np.nan) * PERIOD_SECONDS["day"]
 
 
 def _days_since_1970(words: str, formats: list[str]) -> Iterator[float]:

@@ -34,9 +34,14 @@ def to_seconds(batches: Sequence[Batch], name: str) -> Column:
     return Column(agreed(readings(batches, name), batches[0].file, name))
 
 
+def all_agree(candidates: Sequence[Array]) -> bool:
+    """Tell whether all readings of a column give the same."""
+    return all(np.array_equal(candidates[0], other, equal_nan=True) for other in candidates[1:])
+
+
 def agreed(candidates: Sequence[Array], file: str, name: str) -> Array:
     """Return what all readings of a column give, or refuse it if they differ."""
-    if not all(np.array_equal(candidates[0], other, equal_nan=True) for other in candidates[1:]):
+    if not all_agree(candidates):
         raise InputError(
             f"{file}, column '{name}': the times are ambiguous. They can be read in two ways, such as day first or "
             f"month first. Give their format, {_EXAMPLE}, or %s for seconds since 1970."

@@ -6,10 +6,10 @@ from itertools import chain
 
 from harness.errors import InputError
 from harness.flows.batch import Batch
+from harness.flows.directives import Directive, directives_and_rows
 from harness.flows.rows import BLANK, Dialect, blank_out, column_names, parse_chunk
 from harness.flows.sizes import check_width
 from harness.flows.sources import TextChunk
-from harness.flows.zeek import DIRECTIVE, sections
 
 _SPACES_AT_LINE_END = re.compile(r" +$", re.MULTILINE)
 
@@ -17,14 +17,14 @@ _SPACES_AT_LINE_END = re.compile(r" +$", re.MULTILINE)
 def read_w3c(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator[Batch]:
     """Yield the rows of a W3C log. Each `#Fields:` line names the columns of the rows below it."""
     fields = None
-    for line, section in sections(chain([head], rest)):
-        if directive := DIRECTIVE.fullmatch(section):
-            if directive["name"].lower() == "fields":
-                fields = directive["value"].strip()
-        elif section.strip():
-            if fields is None:
-                raise InputError(f"{file}, line {line}: a row comes before #Fields. Give the whole log.")
-            yield _parse(file, fields, TextChunk(line, section.removeprefix("\n") + "\n"))
+    for part in directives_and_rows(chain([head], rest)):
+        if isinstance(part, Directive):
+            if part.name.lower() == "fields":
+                fields = part.value
+        elif fields is None:
+            raise InputError(f"{file}, line {part.line}: a row comes before #Fields. Give the whole log.")
+        else:
+            yield _parse(file, fields, part)
 
 
 def _parse(file: str, fields: str, rows: TextChunk) -> Batch:

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from harness.errors import InputError
 from harness.flows.batch import LISTS, Batch
-from harness.flows.rows import BLANK, BYTE_ORDER_MARK, Dialect, blank_out, column_names, parse_chunk
+from harness.flows.directives import Directive, directives_and_rows
+from harness.flows.rows import BLANK, Dialect, blank_out, column_names, parse_chunk
 from harness.flows.sizes import check_width
 from harness.flows.sources import TextChunk, side_by_side
 
@@ -40,9 +41,6 @@ CONN_LOG = [
     "tunnel_parents",
 ]
 
-# A line such as `#unset_field -`, with the line feed before it.
-DIRECTIVE = re.compile(rf"\n{BYTE_ORDER_MARK}?#(?P<name>\w*).?(?P<value>.*)")
-_AT_DIRECTIVES = re.compile(rf"(\n{BYTE_ORDER_MARK}?#.*)")  # the group makes `split` return them too
 _ESCAPE = re.compile(rb"\\(?:x(?P<code>[0-9a-fA-F]{2})|\\)")  # a byte such as \x09, or a doubled backslash
 _LIST_TYPES = ("set[", "vector[", "table[")
 _IOT23_SEPARATOR = "   "  # the IoT-23 logs set their label columns off with three spaces
@@ -79,38 +77,26 @@ def read_zeek(file: str, head: TextChunk, rest: Iterator[TextChunk]) -> Iterator
     return side_by_side(lambda rows: _parse(file, *rows), _rows_with_headers(chain([head], rest)))
 
 
-def _rows_with_headers(chunks: Iterable[TextChunk]) -> Iterator[tuple[_Header, int, str]]:
-    """Yield each run of rows: the header as it stands there, the number of the first line, and the text."""
+def _rows_with_headers(chunks: Iterable[TextChunk]) -> Iterator[tuple[_Header, TextChunk]]:
+    """Yield each run of rows with the header as it stands there."""
     header = _Header()
-    for line, section in sections(chunks):
-        if directive := DIRECTIVE.fullmatch(section):
-            header.apply(directive["name"], directive["value"].strip())
-        elif section and not section.isspace():
-            yield replace(header), line, section.removeprefix("\n") + "\n"
+    for part in directives_and_rows(chunks):
+        if isinstance(part, Directive):
+            header.apply(part.name, part.value)
+        else:
+            yield replace(header), part
 
 
-def sections(chunks: Iterable[TextChunk]) -> Iterator[tuple[int, str]]:
-    """Yield each directive and each run of rows, with the number of its first line. Each starts with a line feed."""
-    for chunk in chunks:
-        line = chunk.line
-        if "#" not in chunk.text:  # far quicker than the regular expression
-            yield line, "\n" + chunk.text
-            continue
-        for section in _AT_DIRECTIVES.split("\n" + chunk.text):
-            yield line, section
-            line += section.count("\n")
-
-
-def _parse(file: str, header: _Header, line: int, text: str) -> Batch:
+def _parse(file: str, header: _Header, rows: TextChunk) -> Batch:
     if header.fields is None:
-        raise InputError(f"{file}, line {line}: a row comes before #fields. Give the whole Zeek log.")
+        raise InputError(f"{file}, line {rows.line}: a row comes before #fields. Give the whole Zeek log.")
     if _IOT23_SEPARATOR in header.fields:
-        text = text.replace(_IOT23_SEPARATOR, header.separator)
+        rows = TextChunk(rows.line, rows.text.replace(_IOT23_SEPARATOR, header.separator))
     names = column_names(header.split(header.fields))
     check_width(file, names)
     dialect = Dialect(header.separator, quote="", missing=header.unset_field)
-    cells = parse_chunk(file, blank_out(TextChunk(line, text), BLANK), names, dialect)
-    if "\\" in text:
+    cells = parse_chunk(file, blank_out(rows, BLANK), names, dialect)
+    if "\\" in rows.text:
         cells = {name: _unescaped(column) for name, column in cells.items()}
     types = dict(zip(names, header.split(header.types), strict=False))
     times = {name: "" for name in types if types[name] == "time"}
