@@ -16,6 +16,8 @@ def predict(
     totals = write_predictions(release, logs, choices, out, with_arff, resources)
     for name, count in totals.odd_cells.items():
         say(f"'{name}' is numeric; cells that are no number and count as missing: {count:,}")
+    if totals.empty:
+        say(f"The model's columns that no row fills, and that count as missing: {', '.join(totals.empty)}")
     say(f"Wrote the class of {totals.rows:,} rows to {out / PREDICTIONS}")
     if totals.labelled:
         accuracy = 100 * totals.correct / totals.labelled

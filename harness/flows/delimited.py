@@ -28,6 +28,8 @@ _NFDUMP_SUMMARIES = [
     r"No match(?:ing|ed) flows",
 ]
 _NOISE = "|".join([BLANK, *_NFDUMP_SUMMARIES])
+_CLOSING_SUMMARY = re.compile(rf"\n{_NFDUMP_SUMMARIES[0]}\n+\Z")
+_LONGEST_SUMMARY = 1000
 # Spaces at either end of a line, and all but the last of a run of spaces.
 _SPARE_SPACES = re.compile(r"^ +| +$| +(?= )", re.MULTILINE)
 
@@ -102,12 +104,17 @@ def _without_first_lines(chunk: TextChunk, count: int) -> TextChunk:
 
 def _parse(layout: _Layout, chunk: TextChunk) -> Batch:
     chunk = _without_padding(chunk, layout.dialect)
-    # Looking for noise costs as much as parsing, and most chunks have none.
-    cells = _parse_if_only_rows(layout, chunk)
+    # Looking for noise costs as much as parsing, and most chunks have none, or only a summary at their end.
+    cells = _parse_if_only_rows(layout, _without_closing_summary(chunk))
     if cells is None:
         only_rows = _without_repeated_headers(layout, blank_out(chunk, layout.noise))
         cells = parse_chunk(layout.file, only_rows, layout.names, layout.dialect)
     return Batch(layout.file, cells, layout.decimal, layout.dialect.delimiter)
+
+
+def _without_closing_summary(chunk: TextChunk) -> TextChunk:
+    summary = _CLOSING_SUMMARY.search(chunk.text, max(len(chunk.text) - _LONGEST_SUMMARY, 0))
+    return TextChunk(chunk.line, chunk.text[: summary.start()] + "\n") if summary else chunk
 
 
 def _parse_if_only_rows(layout: _Layout, chunk: TextChunk) -> dict[str, Any] | None:

@@ -12,13 +12,14 @@ import pyarrow as pa
 from harness.errors import InputError
 from harness.flows import limits
 from harness.flows.batch import Batch, place_of_row
-from harness.flows.choices import ColumnChoices, PeriodChoice, find_column, name_key
-from harness.flows.columns import EMPTY, Finding, examine, holds_addresses, holds_endpoints
+from harness.flows.choices import ColumnChoices, PeriodChoice, find_column
+from harness.flows.columns import EMPTY, Finding, as_addresses, examine, holds_endpoints
 from harness.flows.conversion import convert
 from harness.flows.counters import TIME
 from harness.flows.endpoints import port_column, split_endpoints
 from harness.flows.joining import read_logs
 from harness.flows.periods import Periods, cut_into_periods, time_columns
+from harness.flows.samples import Sample
 from harness.flows.table import MISSING_CODE, Array, Column, ColumnKind, FlowTable
 from harness.flows.text import check_no_dots_are_lost, is_missing, other_than_addresses
 
@@ -28,7 +29,6 @@ _UNSET_ADDRESS = "0.0.0.0"  # nfdump fills the address fields that it lacks with
 class _Roles(NamedTuple):
     """The columns that the user has named, spelled as the logs spell them."""
 
-    label: str
     address: list[str]
     drop: list[str]
     keep: list[str]
@@ -50,11 +50,9 @@ def load(
     """
     periods = periods or PeriodChoice()
     batches, part, partial_columns = read_logs(train, test, choices, periods.by_file)
-    batches = _with_port_columns(batches, choices)
-    roles = _find_roles(batches[0], choices)
-
-    classes = convert(batches, roles.label, ColumnKind.CLASS, label_pattern=choices.label_pattern).column
-    _check_classes(batches[0].file, roles.label, classes, choices.label_pattern)
+    label = find_column(choices.label, batches[0].cells, batches[0].file)
+    classes = convert(batches, label, ColumnKind.CLASS, label_pattern=choices.label_pattern).column
+    _check_classes(batches[0].file, label, classes, choices.label_pattern)
     labelled = classes.data != MISSING_CODE
 
     period, notes = _periods_of_labelled_rows(batches, periods, part, labelled)
@@ -65,7 +63,9 @@ def load(
 
     objections = dict.fromkeys(time_columns(batches[0], periods), TIME)
     objections |= dict.fromkeys(partial_columns, "only some of the files have it")
-    return _make_table(_decide_columns(batches, roles, objections), roles.label, classes, period, notes)
+    batches, samples = _sampled_columns(batches, label, choices)
+    findings = _decide_columns(batches, samples, _find_roles(batches[0], choices), objections)
+    return _make_table(findings, label, classes, period, notes)
 
 
 def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Iterable[str]:
@@ -79,24 +79,25 @@ def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Itera
             yield f"Cells of '{name}' that are no IP address, and become one value when anonymised: {cells:,}"
 
 
-def _with_port_columns(batches: list[Batch], choices: ColumnChoices) -> list[Batch]:
-    """Split each column of `address:port` in two. A dropped column gives up its ports, and gets no second column."""
-    for name in list(batches[0].cells):
-        if name_key(name) == name_key(choices.label) or not holds_endpoints(batches, name):
+def _sampled_columns(batches: list[Batch], label: str, choices: ColumnChoices) -> tuple[list[Batch], list[Sample]]:
+    """Return the batches with each column of `address:port` split in two, and a sample of each column but the label."""
+    samples = []
+    for name in [name for name in batches[0].cells if name != label]:
+        sample = Sample(batches, name)
+        if not holds_endpoints(batches, sample):
+            samples.append(sample)
             continue
         ports = port_column(name, batches[0].cells)
         batches = [split_endpoints(batch, name, ports) for batch in batches]
-        # Where --drop names the ports too, their column must stay for that name to be found.
-        if choices.drops(name) and not choices.drops(ports):
-            for batch in batches:
-                del batch.cells[ports]
-    return batches
+        samples.append(Sample(batches, name))
+        if not choices.drops(name):  # a dropped column gives up its ports
+            samples.append(Sample(batches, ports))
+    return batches, samples
 
 
 def _find_roles(batch: Batch, choices: ColumnChoices) -> _Roles:
     find = partial(find_column, names=batch.cells, file=batch.file)
     return _Roles(
-        label=find(choices.label),
         address=[find(name) for name in choices.address],
         drop=[find(name) for name in choices.drop],
         keep=[find(name) for name in choices.keep],
@@ -121,25 +122,27 @@ def _only_rows(batches: Sequence[Batch], wanted: Array) -> list[Batch]:
     return [batch.filter(rows) for batch, rows in zip(batches, np.split(wanted, ends[:-1]), strict=True) if rows.any()]
 
 
-def _decide_columns(batches: Sequence[Batch], roles: _Roles, objections: Mapping[str, str]) -> dict[str, Finding]:
-    """Decide on every column but the class, and refuse logs in which no address column stays."""
-    names = [name for name in batches[0].cells if name != roles.label]
+def _decide_columns(
+    batches: Sequence[Batch], samples: Sequence[Sample], roles: _Roles, objections: Mapping[str, str]
+) -> dict[str, Finding]:
+    """Decide on every sampled column, and refuse logs in which no address column stays."""
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        findings = list(threads.map(partial(_decide_column, batches, roles, objections), names))
+        findings = list(threads.map(partial(_decide_column, batches, roles, objections), samples))
     kinds_that_stay = {finding.kind for finding in findings if not finding.objection}
     if ColumnKind.ADDRESS not in kinds_that_stay:
         raise InputError(f"{batches[0].file}: no column holds IP addresses. Name the address columns with --address.")
-    return dict(zip(names, findings, strict=True))
+    return {sample.name: finding for sample, finding in zip(samples, findings, strict=True)}
 
 
-def _decide_column(batches: Sequence[Batch], roles: _Roles, objections: Mapping[str, str], name: str) -> Finding:
+def _decide_column(batches: Sequence[Batch], roles: _Roles, objections: Mapping[str, str], sample: Sample) -> Finding:
     """Return a finding with the typed column, or with the objection for which the column is left out."""
+    name = sample.name
     if name in roles.drop:
-        return _left_out(batches, name, "--drop names it")
+        return _left_out(batches, sample, "--drop names it")
     is_kept = name in roles.keep
     if name in objections and not is_kept and name not in roles.address:
-        return _left_out(batches, name, objections[name])
-    finding = Finding(ColumnKind.ADDRESS) if name in roles.address else examine(batches, name)
+        return _left_out(batches, sample, objections[name])
+    finding = Finding(ColumnKind.ADDRESS) if name in roles.address else examine(batches, sample)
     if finding.objection and not is_kept:
         return finding
     column = finding.column
@@ -156,10 +159,11 @@ def _names_no_host(column: Column) -> bool:
     return all(name == _UNSET_ADDRESS for name in column.names)
 
 
-def _left_out(batches: Sequence[Batch], name: str, objection: str) -> Finding:
-    if holds_addresses(batches, name):
+def _left_out(batches: Sequence[Batch], sample: Sample, objection: str) -> Finding:
+    if as_addresses(batches, sample):
         # The hosts of a dropped column must still be known, to keep them out of the other columns.
-        return Finding(ColumnKind.ADDRESS, objection, column=convert(batches, name, ColumnKind.ADDRESS).column)
+        hosts = convert(batches, sample.name, ColumnKind.ADDRESS).column
+        return Finding(ColumnKind.ADDRESS, objection, column=hosts)
     return Finding(ColumnKind.NOMINAL, objection)
 
 
@@ -171,7 +175,8 @@ def _periods_of_labelled_rows(batches: Sequence[Batch], choice: PeriodChoice, pa
         if part[-1] > limits.PERIODS:
             raise InputError(f"{file}: {part[-1]:,} files are past the limit of {limits.PERIODS} periods. Join some.")
         periods = Periods(part[labelled], [])
-        _check_every_part_is_labelled(batches, part, periods.of_row)
+        if part[-1] > 1:
+            _check_every_part_is_labelled(batches, part, periods.of_row)
     if periods.of_row.max() == 1 and (choice.by_time or choice.by_file):
         remedy = "Use a shorter one (numbers count as seconds)" if choice.by_time else "Give two files or more"
         raise InputError(f"{file}: all rows fall into one period, so nothing is left to test on. {remedy}.")

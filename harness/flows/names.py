@@ -54,7 +54,8 @@ def named_like_quantity(column: str) -> bool:
 
 def named_like_address(column: str) -> bool:
     """Tell whether the name says that the column holds addresses, as `src_ip` does and `ip_len` does not."""
-    return bool(_ADDRESS.search(_snake_case(column))) and not named_like_quantity(column)
+    name = _snake_case(column).removeprefix("sip.")  # the protocol, not the source IP
+    return bool(_ADDRESS.search(name)) and not named_like_quantity(column)
 
 
 def named_like_end_of_flow(column: str) -> bool:
@@ -85,6 +86,11 @@ def named_like_duration(column: str) -> bool:
 def named_like_port(column: str) -> bool:
     """Tell whether the name is that of a port, such as `dport` or `Src Ports`."""
     return any(re.fullmatch(rf"(?:{_WHOSE_QUANTITY})?ports?", word) for word in _words(column))
+
+
+def named_like_version(column: str) -> bool:
+    """Tell whether the name is that of a version, such as `tls.version`."""
+    return not {"version", "ver"}.isdisjoint(_words(column))
 
 
 def named_like_identifier(column: str) -> bool:

@@ -103,10 +103,16 @@ def _respell_unless(column: Column, well_spelled: str, respell: Callable[[str], 
 
 def one_spelling(name: str, column: Column, known: Sequence[str] = ()) -> Column:
     """Make `true` and `T` one value, and so `TCP` and `tcp`. A value is spelled as in `known`, if it is there."""
-    as_known = {_in_any_format(value): value for value in known} | {value: value for value in known}
-    as_known.pop(None, None)
-    column = column.map(lambda value: as_known.get(value) or as_known.get(_in_any_format(value), _in_any_format(value)))
-    return _one_case(name, column, known)
+    known_spelling = {_in_any_format(value): value for value in known}
+    known_exactly = set(known)
+
+    def respell(value: str) -> str | None:
+        if value in known_exactly:
+            return value
+        common = _in_any_format(value)
+        return common and known_spelling.get(common, common)
+
+    return _one_case(name, column.map(respell), known)
 
 
 def is_boolean(column: Column) -> bool:
@@ -141,7 +147,8 @@ def _is_cased_like_a_word(value: str) -> bool:
 
 def class_key(label: str) -> str:
     """Return what is compared of a label, so that `Bot` and `bot `, `1` and `1.0`, or `T` and `true` are one class."""
-    key = " ".join(label.split()).casefold()
+    key = " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
+    key = key.removesuffix(".")  # as the KDD Cup's labels end
     if number := _WHOLE_NUMBER_WITH_ZEROS.fullmatch(key):
         return number["whole"]
     return {"true": "t", "false": "f"}.get(key, key)

@@ -32,6 +32,7 @@ class Piece:
     columns: dict[str, Column]  # the class comes last
     labelled: Array  # whether each row has a label, also one that the model does not know
     odd_cells: Counter[str]  # by numeric column, the cells that were no number
+    filled: set[str]  # the model's columns in which any row has a cell
 
     @property
     def label(self) -> Column:
@@ -69,8 +70,9 @@ def _model_columns(manifest: Manifest, path: Path, choices: FileChoices) -> Iter
         nothing = pa.nulls(len(batch), pa.string())
         cells = {column.name: batch.cells.get(column.name, nothing) for column in manifest.columns}
         yield replace(batch, cells=cells, declared={})
-    # Only at its end is a JSON file known to lack a column, and not just some of its values.
-    _require_features(manifest, seen, str(path))
+    # JSON events lack the fields that do not concern them. A file that lacks them all is another kind of log.
+    if {name_key(column.name) for column in manifest.features}.isdisjoint(map(name_key, seen)):
+        _require_features(manifest, seen, str(path))
 
 
 def _require_features(manifest: Manifest, present: Iterable[str], file: str) -> None:
@@ -123,7 +125,8 @@ def _piece(manifest: Manifest, schemes: Mapping[str, Scheme], batches: list[Batc
         labels = format_1.with_escapes(labels, label.values or ())
     classes = {class_key(name): name for name in label.values or ()}
     columns[label.name] = labels.recode([classes.get(class_key(name)) for name in labels.names], classes.values())
-    return Piece(batches[0].file, first_row, columns, labels.data >= 0, odd_cells)
+    filled = {name for batch in batches for name, cells in batch.cells.items() if cells.null_count < len(cells)}
+    return Piece(batches[0].file, first_row, columns, labels.data >= 0, odd_cells, filled)
 
 
 def _model_values(

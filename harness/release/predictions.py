@@ -33,6 +33,7 @@ class Totals:
     labelled: int = 0
     correct: int = 0
     odd_cells: Counter[str] = field(default_factory=Counter)  # by numeric column, the cells that were no number
+    empty: list[str] = field(default_factory=list)  # the model's columns in which no row had a cell
 
     def add(self, answers: Answers) -> None:
         """Count one more piece."""
@@ -41,6 +42,7 @@ class Totals:
         self.labelled += int(piece.labelled.sum())
         self.correct += int(((answers.classes == piece.label.data) & (answers.classes >= 0)).sum())
         self.odd_cells += piece.odd_cells
+        self.empty = [name for name in self.empty if name not in piece.filled]
 
 
 class _FileNames:
@@ -65,7 +67,7 @@ def write_predictions(
     check_output(out, "predict", names)
     files = [require_file(path) for path in log_files(logs)]
     file_names = _FileNames(files)
-    totals = Totals()
+    totals = Totals(empty=[column.name for column in detector.manifest.features])
     with Cache(resources.cache).scratch() as scratch:
         with pyarrow.csv.CSVWriter(scratch / PREDICTIONS, _SCHEMA) as writer:
             for answers in detector.classify(files, choices, resources, scratch):

@@ -57,7 +57,7 @@ def _describe_left_out(summary: TableSummary) -> list[str]:
             lines.append(f"Left out '{name}': {reason}")
     for reason, count in counts.items():
         if count > _LISTED_FOR_ONE_REASON:
-            lines.append(f"Further columns left out because {reason}: {count - _LISTED_FOR_ONE_REASON:,}")
+            lines.append(f"Left out {count - _LISTED_FOR_ONE_REASON:,} more, each because {reason}")
     return lines
 
 

@@ -63,11 +63,26 @@ def test_a_column_that_uses_both_marks_settles_nothing(tmp_path):
         ("ports", ["80,443", "22", "22"]),
         ("vlans", ["10,20", "30"]),
         ("tcp_flags", ["02"] * 9 + ["1b"]),
+        ("tcp_flags", ["02", "1b"] + ["12"] * 298),
+        ("version", ["1.1", "1.10", "1.9"]),
     ],
 )
-def test_text_stays_text(tmp_path, name, spellings):
+@pytest.mark.parametrize("separator", ",;\t")
+def test_text_stays_text(tmp_path, name, spellings, separator):
     written = list(np.resize(spellings, len(FRAME)))
-    assert cells(read(tmp_path, changed(**{name: written})))[name] == written
+    assert cells(read(tmp_path, FRAME.assign(**{name: written}).to_csv(index=False, sep=separator)))[name] == written
+
+
+def test_a_label_with_a_full_stop_or_wide_letters_is_the_same_class(tmp_path):
+    labels = np.resize(["bot", "normal", "normal.", "\uff42\uff4f\uff54"], len(FRAME))
+    assert read(tmp_path, changed(attack=labels)).columns["attack"].names == ("bot", "normal")
+
+
+def test_fields_of_suricata_that_resemble_addresses(tmp_path):
+    fields = {"sip.method": "INVITE", "tls.serial": np.resize(["41:5D:C6:31:2C:3B:34:0E", "13:9B"], len(FRAME))}
+    summary = read(tmp_path, changed(**fields)).summary
+    assert "sip.method" in summary.kinds
+    assert summary.addresses == ["src", "dst"]
 
 
 GIVEAWAYS = {
@@ -147,7 +162,7 @@ def test_suricatas_mixed_events(tmp_path, monkeypatch, block):
 
 def test_a_long_list_of_empty_columns_is_cut_short(tmp_path):
     printed = understood(read(tmp_path, changed(**{f"stats{number}": "" for number in range(50)})).summary)
-    assert printed[-2:] == ["Left out 'stats19': it is empty", "Further columns left out because it is empty: 30"]
+    assert printed[-2:] == ["Left out 'stats19': it is empty", "Left out 30 more, each because it is empty"]
 
 
 def test_cells_that_are_neither_text_nor_numbers(tmp_path):

@@ -51,6 +51,15 @@ def test_a_missing_column_is_named(released, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_field_that_no_event_has_is_missing_and_named(released, tmp_path):
+    traffic().drop(columns="duration").to_json(tmp_path / "new.json", orient="records", lines=True)
+    assert "count as missing: duration\n" in iptrunc(
+        "predict", released, tmp_path / "new.json", "--out", tmp_path / "a"
+    )
+    (tmp_path / "other.json").write_text('{"message": "started"}\n')
+    assert "has no column" in iptrunc("predict", released, tmp_path / "other.json", "--out", tmp_path / "b", status=2)
+
+
 def test_the_release_of_format_1_opens(tmp_path):
     """Made from generated traffic. Never make it again: every later version must open these very bytes."""
     traffic(40, 5).to_csv(tmp_path / "new.csv", index=False)
