@@ -35,9 +35,10 @@ def study(
     keep: Names = (),
     columns: Names = (),
     time_format: str | None = None,
-    schemes: Names = defaults.STUDY_SCHEMES,
+    schemes: Names | None = None,
     classifiers: Names = defaults.CLASSIFIER,
     exempt: AnyPath | None = None,
+    home: Names = (),
     key_file: AnyPath | None = None,
     folds: int | None = None,
     test: Log | Sequence[Log] = (),
@@ -83,6 +84,8 @@ def study(
         Weka classifiers with their options, such as ``"J48 -C 0.1"``.
     exempt : path, optional
         A file of addresses and networks, one a line, that the schemes leave as they are.
+    home : str or list of str
+        Your own networks, for ``"scope"``. By default, the private ranges.
     key_file : path, optional
         The key for ``"cryptopan"``. Without it, the key is random.
     folds : int, optional
@@ -95,7 +98,7 @@ def study(
     by_time : str, optional
         The same for periods of time, written as ``"COLUMN:hour"``, ``"COLUMN:day"`` or ``"COLUMN:week"``.
     tolerance : float, default 0.5
-        The points of accuracy and of macro recall that a recommended scheme may lose.
+        The points of accuracy and of macro recall by which a recommended scheme may trail the best.
     min_hosts : int, default 16
         The fewest training hosts that an address value may stand for.
     min_addresses : int, default 256
@@ -120,7 +123,8 @@ def study(
     Returns
     -------
     pandas.DataFrame
-        One row for each classifier, split and scheme, with the columns of ``results.csv``.
+        One row for each classifier, split and scheme, with the columns of ``results.csv``. Of those,
+        ``recommendation`` is ``"recommended"``, ``"qualifying"`` or ``"neither"``, and ``why`` gives the reason.
 
     Raises
     ------
@@ -130,7 +134,8 @@ def study(
     resources = Resources(_path(cache), jobs, memory, scheduler)
     written = FileChoices.of(columns, time_format)
     roles = ColumnChoices(label, label_pattern, _names(address), _names(drop), _names(keep), written)
-    choices = SchemeChoices(_names(schemes), _path(exempt), _path(key_file), Guarantee(min_hosts, min_addresses))
+    names = defaults.study_schemes(min_hosts) if schemes is None else _names(schemes)
+    choices = SchemeChoices(names, _path(exempt), _path(key_file), Guarantee(min_hosts, min_addresses), _names(home))
     design = StudyDesign(choices, _names(classifiers), tolerance)
     output = StudyOutput(_path(out), _path(arff), show_addresses, quiet)
     training_logs, test_logs = _logs(data), _logs(test)

@@ -60,6 +60,7 @@ def reproduce(
         Path | None, Option(metavar="DIR", help="Also write each dataset under each scheme as a gzipped ARFF file.")
     ] = None,
     exempt: options.Exempt = None,
+    home: options.Home = None,
     key_file: options.KeyFile = None,
     tolerance: options.Tolerance = defaults.TOLERANCE,
     min_hosts: options.MinHosts = defaults.MIN_HOSTS,
@@ -74,7 +75,8 @@ def reproduce(
     from harness.execution.resources import Resources
 
     datasets = DatasetChoices(data, only or (), settings or ())
-    schemes = SchemeChoices(scheme or defaults.PAPER_SCHEMES, exempt, key_file, Guarantee(min_hosts, min_addresses))
+    guarantee = Guarantee(min_hosts, min_addresses)
+    schemes = SchemeChoices(scheme or defaults.PAPER_SCHEMES, exempt, key_file, guarantee, home or ())
     resources = Resources(cache, jobs, memory, scheduler)
 
     from harness.commands.reproduce import Checks, reproduce
@@ -124,6 +126,7 @@ def convert(
     ] = defaults.CLASSIFIER,
     out: options.Out = Path("arff"),
     exempt: options.Exempt = None,
+    home: options.Home = None,
     key_file: options.KeyFile = None,
     min_addresses: options.MinAddresses = defaults.MIN_ADDRESSES,
     cache: options.CacheFolder = None,
@@ -134,7 +137,7 @@ def convert(
     from harness.execution.resources import Resources
 
     datasets = DatasetChoices(data, [dataset], settings or ())
-    schemes = SchemeChoices(scheme, exempt, key_file, Guarantee(min_addresses=min_addresses))
+    schemes = SchemeChoices(scheme, exempt, key_file, Guarantee(min_addresses=min_addresses), home or ())
     convert(datasets, schemes, train or (), classifier, out, Resources(cache))
 
 
@@ -162,13 +165,12 @@ def study(
     classifier: Annotated[
         list[str] | None, Option(metavar="SPEC", help="Such as 'J48 -C 0.1' or REPTree. Repeatable.")
     ] = None,
-    folds: Annotated[int | None, Option(metavar="N", help="Cross-validate; the default, with 10 folds.")] = None,
-    test: Annotated[
-        list[Path] | None, Option(metavar="FILE...", help="Test on these files, up to the next option.")
-    ] = None,
-    by_file: Annotated[bool, Option("--by-file", help="Rolling splits over the files, in the order given.")] = False,
-    by_time: Annotated[str | None, Option(metavar="COL:PERIOD", help="Rolling splits by hour, day or week.")] = None,
+    folds: options.Folds = None,
+    test: options.Test = None,
+    by_file: options.ByFile = False,
+    by_time: options.ByTime = None,
     exempt: options.Exempt = None,
+    home: options.Home = None,
     key_file: options.KeyFile = None,
     tolerance: options.Tolerance = defaults.TOLERANCE,
     min_hosts: options.MinHosts = defaults.MIN_HOSTS,
@@ -192,7 +194,8 @@ def study(
     written = FileChoices.of(columns, time_format)
     roles = ColumnChoices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()), written)
     evaluation = Evaluation(folds, test or (), PeriodChoice(by_file, by_time))
-    schemes = SchemeChoices(scheme or defaults.STUDY_SCHEMES, exempt, key_file, Guarantee(min_hosts, min_addresses))
+    guarantee = Guarantee(min_hosts, min_addresses)
+    schemes = SchemeChoices(scheme or defaults.study_schemes(min_hosts), exempt, key_file, guarantee, home or ())
     resources = Resources(cache, jobs, memory, scheduler)
 
     from harness.commands.study import StudyDesign, StudyOutput, run_study
@@ -208,7 +211,11 @@ def release(
     files: options.Logs,
     label: options.Label,
     out: options.Out,
-    scheme: Annotated[str, Option(metavar="S", help="k-prefix:K, truncate:BITS or drop.")] = defaults.RELEASE_SCHEME,
+    scheme: Annotated[
+        str | None,
+        Option(metavar="S", help="k-range:K, k-prefix:K, truncate:BITS, scope or drop; by default, the best."),
+    ] = None,
+    portable: Annotated[bool, Option("--portable", help="Name no network, for use at another site.")] = False,
     label_pattern: options.LabelPattern = None,
     address: options.Address = None,
     drop: options.Drop = None,
@@ -218,7 +225,19 @@ def release(
     exempt: options.Exempt = None,
     min_hosts: options.MinHosts = defaults.MIN_HOSTS,
     min_addresses: options.MinAddresses = defaults.MIN_ADDRESSES,
-    folds: Annotated[int, Option(min=2, metavar="N", help="Folds for the stated quality.")] = defaults.FOLDS,
+    home: options.Home = None,
+    tolerance: options.Tolerance = defaults.TOLERANCE,
+    folds: options.Folds = None,
+    test: options.Test = None,
+    by_file: options.ByFile = False,
+    by_time: options.ByTime = None,
+    classifier: Annotated[
+        str, Option(metavar="SPEC", help="J48 with its options, such as 'J48 -M 50 -B'.")
+    ] = defaults.CLASSIFIER,
+    leaf_rows: Annotated[int | None, Option("-M", min=1, metavar="N", help="J48's fewest rows in a leaf.")] = None,
+    confidence: Annotated[
+        float | None, Option("-C", metavar="X", help="J48's confidence; a lower one prunes more.")
+    ] = None,
     force: Annotated[bool, Option("--force", help="Replace an existing release.")] = False,
     jobs: options.Jobs = None,
     memory: options.Memory = None,
@@ -227,12 +246,19 @@ def release(
     """Train a tree that is safe to hand over."""
     written = FileChoices.of(columns, time_format)
     roles = ColumnChoices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()), written)
-    choice = SchemeChoices([scheme], exempt, guarantee=Guarantee(min_hosts, min_addresses))
+    schemes = SchemeChoices([scheme] if scheme else [], exempt, None, Guarantee(min_hosts, min_addresses), home or ())
+    j48_options = []
+    for option, value in (("-M", leaf_rows), ("-C", confidence)):
+        if value is not None:
+            j48_options += [option, str(value)]
 
-    from harness.commands.release import release
+    from harness.commands.release import ReleaseChoices, release
     from harness.execution.resources import Resources
+    from harness.experiment.inputs import Evaluation
 
-    release(files, roles, choice, folds, out, force, Resources(cache, jobs, memory))
+    evaluation = Evaluation(folds, test or (), PeriodChoice(by_file, by_time))
+    choices = ReleaseChoices(schemes, portable, classifier, j48_options, tolerance)
+    release(files, roles, evaluation, choices, out, force, Resources(cache, jobs, memory))
 
 
 @app.command(epilog=_example("predict detector new-flows.csv"))
@@ -240,6 +266,7 @@ def predict(
     release: Annotated[Path, Argument(metavar="RELEASE", help="The folder that `release` wrote.")],
     files: options.Logs,
     out: options.Out = Path("reports/predict"),
+    home: options.Home = None,
     columns: options.Columns = None,
     time_format: options.TimeFormat = None,
     arff: Annotated[
@@ -251,8 +278,16 @@ def predict(
     """Classify raw flows with a release."""
     from harness.commands.predict import predict
     from harness.execution.resources import Resources
+    from harness.release.site import Site
 
-    predict(release, files, FileChoices.of(columns, time_format), out, arff, Resources(cache, memory=memory))
+    predict(
+        release,
+        files,
+        Site(FileChoices.of(columns, time_format), home or ()),
+        out,
+        arff,
+        Resources(cache, memory=memory),
+    )
 
 
 @app.command(epilog=_example("audit detector --hosts hosts.txt", "audit tree.txt --scheme truncate:8"))
@@ -262,7 +297,7 @@ def audit(
     ],
     hosts: Annotated[Path | None, Option(metavar="FILE", help="Your hosts, to count those behind each prefix.")] = None,
     scheme: Annotated[
-        str | None, Option(metavar="truncate:BITS", help="How the tree's addresses were truncated.")
+        str | None, Option(metavar="S", help="The scheme of a printed tree: truncate:BITS or k-range:K.")
     ] = None,
     exempt: options.Exempt = None,
     min_hosts: Annotated[

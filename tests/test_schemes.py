@@ -68,6 +68,57 @@ def test_k_prefix_keeps_its_guarantee(hosts, k, min_addresses, newcomer):
         assert all(sum(member in half for member in members) < k for half in network.subnets())
 
 
+@settings(max_examples=300)
+@given(st.lists(HOSTS, unique=True, max_size=90), st.integers(2, 20), st.sampled_from([1, 64, 256, 1000]), HOSTS)
+def test_k_range_keeps_its_guarantee(hosts, k, min_addresses, newcomer):
+    unfitted = replace(parse_scheme(f"k-range:{k}"), guarantee=Guarantee(k, min_addresses))
+    fitted, hosts = unfitted.fit(hosts), sorted(filter(address, hosts), key=on_the_line)
+    numbers = [int(value) for value in values(fitted, *hosts)]
+    assert numbers == sorted(numbers) and all(float(number) == number for number in numbers)
+    assert all(size >= min(k, len(hosts)) for size in Counter(numbers).values())
+    ends = [address(end) for end in fitted.learned()]
+    assert len(ends) == max(len(set(numbers)) - 1, 0)
+    block_bits = {1: (0, 80), 64: (6, 80), 256: (8, 80), 1000: (10, 82)}[min_addresses]
+    assert all((int(end) + 1) % 2 ** block_bits[end.version == 6] == 0 for end in ends)
+    for host in filter(address, [*hosts, newcomer]):
+        following = [str(end) for end in ends if on_the_line(end) >= on_the_line(host)]
+        assert not following or fitted.shown(values(fitted, host)[0]) == following[0]
+    for number in set(numbers):  # no range could be cut again
+        members = [address(host) for host, value in zip(hosts, numbers, strict=True) if value == number]
+        blocks = [(member.version, int(member) >> block_bits[member.version == 6]) for member in members]
+        assert len(members) < 2 * k or blocks[k - 1] == blocks[-k]
+    assert unfitted.restored(fitted.learned()) == fitted
+
+
+def on_the_line(host):
+    return ip_address(host).version, int(ip_address(host))
+
+
+@settings(max_examples=100)
+@given(st.lists(HOSTS, unique=True, min_size=20, max_size=90), st.lists(HOSTS), st.randoms(use_true_random=False))
+def test_the_boundaries_that_a_tree_uses_are_enough(hosts, newcomers, random):
+    fitted = replace(parse_scheme("k-range:2"), exempt=PrefixTable([parse_prefix("10.0.1.7")])).fit(hosts)
+    thresholds = [float(end) for end in fitted.boundaries if random.random() < 0.5]
+    released = fitted.restored(fitted.narrowed(thresholds).learned())
+    for threshold in [*thresholds, -1.0, float(values(fitted, "10.0.1.7")[0])]:
+        sides = [[int(value) <= threshold for value in values(s, *hosts, *newcomers)] for s in (fitted, released)]
+        assert sides[0] == sides[1]
+
+
+def test_k_range_cuts_at_the_coarsest_boundary_first():
+    # Cutting after the second host would do too, but 10.128.0.0 is the coarser boundary.
+    hosts = ["10.0.1.1", "10.0.2.1", "10.0.3.1", "10.200.0.1", "10.201.0.1", "2001:db8:1::1", "2001:db8:2::1"]
+    assert parse_scheme("k-range:2").fit(hosts).learned() == ["10.127.255.255", "255.255.255.255"]
+
+
+def test_scope():
+    hosts = ["172.31.0.1", "172.32.0.1", "fd00::1", "239.1.1.1", "255.255.255.255", "ff02::1", "gateway"]
+    roles = ["home", "outside", "home", "multicast", "multicast", "multicast", "not-an-address"]
+    assert values(parse_scheme("scope"), *hosts) == roles
+    [scheme] = SchemeChoices(["scope"], home=["[172.32.0.0/16, 2001:db8::/32]"]).schemes()
+    assert values(scheme, *hosts[:3], "2001:db8::1") == ["outside", "home", "outside", "home"]
+
+
 def test_cryptopan_gives_the_published_pseudonyms(tmp_path):
     """The key and the first addresses of the sample trace that Fan, Xu, Ammar and Moon ship with Crypto-PAn."""
     key = [21, 34, 23, 141, 51, 164, 207, 128, 19, 10, 91, 22, 73, 144, 125, 16]

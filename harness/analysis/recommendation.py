@@ -1,79 +1,87 @@
-"""Which scheme to use: of those that hide enough and lose little enough, the one with the smallest tree."""
+"""Which scheme to use: of those that hide enough and detect as well as the best, the one that discloses least."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
 
-from harness.analysis.numbers import ORIGINAL
-from harness.analysis.tradeoff import Tradeoff
+from harness.analysis.baseline import detects
+from harness.analysis.tradeoff import MEASURES, Tradeoff
 
 _FLOAT_ERROR = 1e-9  # so that a loss of exactly the tolerance is within it
 
 
-def recommended_scheme(tradeoff: Tradeoff) -> str | None:
-    """Choose the scheme to use, or return None if none qualifies or `original` did not finish."""
-    if ORIGINAL not in tradeoff.by_scheme:
-        return None
-    most_loss = tradeoff.run.tolerance + _FLOAT_ERROR
-    qualified = [scheme for scheme in _hiding_schemes(tradeoff) if _worst_loss(tradeoff, scheme) <= most_loss]
-    return min(qualified, key=lambda scheme: _rank(tradeoff, scheme), default=None)
+class Standing(StrEnum):
+    """How a scheme came out. The values are those of `results.csv`."""
+
+    RECOMMENDED = "recommended"
+    QUALIFYING = "qualifying"
+    NEITHER = "neither"
 
 
-def recommendation(tradeoff: Tradeoff) -> str:
-    """Say in one sentence which scheme to use and what it costs, or why there is none."""
-    if ORIGINAL not in tradeoff.by_scheme:
-        return "No recommendation: schemes are judged against original, which did not run or did not finish."
-    best = recommended_scheme(tradeoff)
-    if best is None:
-        return _describe_none_qualifying(tradeoff)
-    return f"Use {best}: {_describe_hiding(tradeoff, best)}; {_describe_cost(tradeoff, best)}."
+@dataclass(frozen=True)
+class Recommendation:
+    """The rule, applied to one trade-off. With `portable_only`, schemes that name networks take no part."""
+
+    tradeoff: Tradeoff
+    portable_only: bool = False
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        """The schemes that finished and meet the guarantee."""
+        return [
+            scheme
+            for scheme, measures in self.tradeoff.by_scheme.items()
+            if self.tradeoff.hides(scheme) and (measures["portable"] or not self.portable_only)
+        ]
+
+    @cached_property
+    def detecting(self) -> list[str]:
+        """The candidates that clearly beat always giving the commonest class."""
+        return [scheme for scheme in self.candidates if detects(self.tradeoff, scheme)]
+
+    @cached_property
+    def qualifying(self) -> list[str]:
+        """Those of them within the tolerance of the best, or else the one that comes nearest, the winner first."""
+        shortfalls = {scheme: max(self.behind(scheme, measure) for measure in MEASURES) for scheme in self.detecting}
+        # Where one scheme is far the best in accuracy and another in macro recall, none is within the tolerance.
+        allowed = max(self.tradeoff.run.tolerance, min(shortfalls.values(), default=0)) + _FLOAT_ERROR
+        return sorted((scheme for scheme in self.detecting if shortfalls[scheme] <= allowed), key=self._rank)
+
+    @property
+    def winner(self) -> str | None:
+        """The scheme to use, if there is one."""
+        return self.qualifying[0] if self.qualifying else None
+
+    def best(self, measure: str) -> str:
+        """Return the detecting candidate with the highest `accuracy` or `macro_recall`."""
+        return best_of(self.tradeoff, self.detecting, measure)
+
+    def behind(self, scheme: str, measure: str) -> float:
+        """Return by how many points a scheme trails the best candidate in one measure."""
+        return self.tradeoff.by_scheme[self.best(measure)][measure] - self.tradeoff.by_scheme[scheme][measure]
+
+    def standing(self, scheme: str) -> Standing:
+        """Return how a scheme came out."""
+        if scheme == self.winner:
+            return Standing.RECOMMENDED
+        return Standing.QUALIFYING if scheme in self.qualifying else Standing.NEITHER
+
+    def splits_within_tolerance(self, scheme: str) -> int:
+        """Count the splits in which a scheme is within the tolerance of that split's best candidate."""
+        cells = self.tradeoff.compared
+        measures = cells[cells.scheme.isin(self.detecting)].set_index(["scheme", "train"])[list(MEASURES)]
+        behind = measures.groupby("train").max() - measures.loc[scheme]
+        return int((behind.max(axis=1) <= self.tradeoff.run.tolerance + _FLOAT_ERROR).sum())
+
+    def _rank(self, scheme: str) -> tuple[float, ...]:
+        """Return a key that sorts by what is disclosed, then by size, and among equals puts the plainest first."""
+        measures = self.tradeoff.by_scheme[scheme]
+        nodes = 0 if math.isnan(measures["nodes"]) else measures["nodes"]  # the classifier may build no tree
+        return measures["disclosed"], nodes, -measures["portable"], scheme != "drop", -measures["macro_recall"]
 
 
-def _hiding_schemes(tradeoff: Tradeoff) -> list[str]:
-    return [scheme for scheme in tradeoff.by_scheme if tradeoff.hides(scheme)]
-
-
-def _worst_loss(tradeoff: Tradeoff, scheme: str) -> float:
-    return max(tradeoff.loss(scheme, "accuracy"), tradeoff.loss(scheme, "macro_recall"))
-
-
-def _rank(tradeoff: Tradeoff, scheme: str) -> tuple[float, float]:
-    """Return a key that sorts the smallest tree first, and among equal trees the largest groups."""
-    nodes = tradeoff.by_scheme[scheme]["nodes"]
-    if math.isnan(nodes):  # the classifier builds no tree, so the groups decide
-        nodes = 0
-    smallest_group = tradeoff.by_scheme[scheme]["smallest_group"]
-    if math.isnan(smallest_group):  # no value tells hosts apart, which hides the most
-        smallest_group = math.inf
-    return nodes, -smallest_group
-
-
-def _describe_none_qualifying(tradeoff: Tradeoff) -> str:
-    run = tradeoff.run
-    refusal = (
-        f"No scheme qualifies: none keeps {run.min_hosts} or more hosts and {run.min_addresses:,} or more addresses "
-        f"behind every value and loses at most {run.tolerance:g} points of accuracy and of macro recall"
-    )
-    hiding = _hiding_schemes(tradeoff)
-    if not hiding:
-        return f"{refusal}."
-    nearest = min(hiding, key=lambda scheme: _worst_loss(tradeoff, scheme))
-    return f"{refusal}; the nearest is {nearest}, where {_describe_cost(tradeoff, nearest)}."
-
-
-def _describe_hiding(tradeoff: Tradeoff, scheme: str) -> str:
-    if scheme == "drop":
-        return "the detector needs no addresses at all"
-    smallest_group = tradeoff.by_scheme[scheme]["smallest_group"]
-    if math.isnan(smallest_group):
-        return "apart from any exempt hosts, each address column is one value"
-    return f"every value stands for {smallest_group:,.0f} or more hosts"
-
-
-def _describe_cost(tradeoff: Tradeoff, scheme: str) -> str:
-    accuracy_change = -tradeoff.loss(scheme, "accuracy")
-    recall_change = -tradeoff.loss(scheme, "macro_recall")
-    cost = f"accuracy moves by {accuracy_change:+z.2f} points and macro recall by {recall_change:+z.2f}"
-    nodes = tradeoff.by_scheme[scheme]["nodes"]
-    if math.isnan(nodes):
-        return cost
-    original_nodes = tradeoff.by_scheme[ORIGINAL]["nodes"]
-    return f"{cost}, with {nodes:,.0f} nodes instead of {original_nodes:,.0f}"
+def best_of(tradeoff: Tradeoff, schemes: Sequence[str], measure: str) -> str:
+    """Return the one of some schemes that is highest in a measure."""
+    return max(schemes, key=lambda scheme: tradeoff.by_scheme[scheme][measure])

@@ -1,4 +1,4 @@
-"""The paper's test of difference, and our test of equivalence."""
+"""The paper's test of difference, and our tests of equivalence and of chance."""
 
 import math
 from collections.abc import Sequence
@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harness.flows.table import Array
+
 _FEWEST_SPLITS = 3
 _SIGNIFICANCE_LEVEL = 0.05
+_CHANCE_LEVEL = 0.01
 
 
 class Wilcoxon(NamedTuple):
@@ -33,6 +36,14 @@ def wilcoxon(differences: Sequence[float]) -> Wilcoxon:
         return Wilcoxon(z=0, w=0, result=0)
     test = stats.wilcoxon(rounded, zero_method="wilcox", correction=False, method="asymptotic")
     return Wilcoxon(z=float(test.zstatistic), w=float(test.statistic), result=float(test.pvalue < _SIGNIFICANCE_LEVEL))
+
+
+def are_associated(confusion: Array) -> bool:
+    """Tell whether the answers in a confusion matrix depend on the true class, by a chi-squared test at 1 %."""
+    from scipy import stats  # slow to import
+
+    filled = confusion[confusion.any(axis=1)][:, confusion.any(axis=0)]
+    return bool(stats.chi2_contingency(filled).pvalue < _CHANCE_LEVEL)
 
 
 class Interval(NamedTuple):

@@ -14,6 +14,7 @@ from harness.results import metrics
 from harness.results.splits import CrossValidation, Split, parse_split
 from harness.results.stored import Provenance, StoredRun
 
+MEASURES = ("accuracy", "macro_recall")  # of detection, by which schemes are judged
 # How a scheme's splits become one number for each measure. Exposure is that of the worst split.
 _OVER_SPLITS: dict[str, Any] = {
     "accuracy": "mean",
@@ -28,6 +29,8 @@ _OVER_SPLITS: dict[str, Any] = {
     "lone_hosts": "max",
     "exempt_hosts": "max",
     "releasable": "min",
+    "disclosed": "mean",
+    "portable": "min",
 }
 
 
@@ -90,6 +93,11 @@ class Tradeoff:
         classes = len(self.provenance.summary.classes)
         names = self.compared.cell[self.compared.scheme == scheme]
         return np.concatenate([self.run.cells[name].matrices(classes) for name in names])
+
+    def pooled(self, scheme: str) -> Array:
+        """Return a scheme's confusion matrices added up."""
+        total: Array = self.matrices(scheme).sum(axis=0)
+        return total
 
     def differences(self) -> dict[str, list[float]]:
         """Return, for each other scheme, its accuracy minus that of `original` in each fold or split."""

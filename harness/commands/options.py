@@ -35,13 +35,25 @@ Keep = Annotated[
 Columns = Annotated[str | None, Option(metavar="A,B,...", help="The names of the columns, for files without a header.")]
 TimeFormat = Annotated[str | None, Option(metavar="FORMAT", help="How times are written, such as '%d/%m/%Y %H:%M'.")]
 
+# How to evaluate
+Folds = Annotated[int | None, Option(metavar="N", help="Cross-validate; the default, with 10 folds.")]
+Test = Annotated[list[Path] | None, Option(metavar="FILE...", help="Test on these files, up to the next option.")]
+ByFile = Annotated[bool, Option("--by-file", help="Rolling splits over the files, in the order given.")]
+ByTime = Annotated[str | None, Option(metavar="COL:PERIOD", help="Rolling splits by hour, day or week.")]
+
 # The schemes
 Schemes = Annotated[
     list[str] | None, Option(metavar="S", help=f"One of {SCHEME_NAMES}. Repeatable; it replaces the default list.")
 ]
 Exempt = Annotated[Path | None, Option(metavar="FILE", help="Addresses and networks to leave as they are.")]
+Home = Annotated[
+    list[str] | None,
+    Option(metavar="NETWORK", help="Your own networks, for scope; by default, the private ranges. Repeatable."),
+]
 KeyFile = Annotated[Path | None, Option(metavar="FILE", help="The key for cryptopan; random if not given.")]
-Tolerance = Annotated[float, Option(min=0, metavar="POINTS", help="The loss of accuracy or macro recall to accept.")]
+Tolerance = Annotated[
+    float, Option(min=0, metavar="POINTS", help="How far below the best accuracy and macro recall will do.")
+]
 MinHosts = Annotated[int, Option(min=1, metavar="N", help="The fewest hosts that a value may stand for.")]
 MinAddresses = Annotated[
     int, Option(min=1, max=2**32, metavar="N", help="The fewest addresses that a value may stand for.")

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.execution.resources import Resources
-from harness.flows.choices import FileChoices
 from harness.release.predictions import PREDICTIONS, write_predictions
+from harness.release.site import Site
 from harness.terminal import say
 
 
-def predict(
-    release: Path, logs: Sequence[Path], choices: FileChoices, out: Path, with_arff: bool, resources: Resources
-) -> None:
+def predict(release: Path, logs: Sequence[Path], site: Site, out: Path, with_arff: bool, resources: Resources) -> None:
     """Write the predictions into `out`, and print the accuracy where the flows have labels."""
-    totals = write_predictions(release, logs, choices, out, with_arff, resources)
+    totals = write_predictions(release, logs, site, out, with_arff, resources)
     for name, count in totals.odd_cells.items():
         say(f"'{name}' is numeric; cells that are no number and count as missing: {count:,}")
     if totals.empty:

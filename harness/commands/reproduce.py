@@ -68,7 +68,7 @@ def reproduce(
 
         inputs = {experiment.input.name: _provenance(experiment, datasets, choices) for experiment in experiments}
         settings = RunSettings("reproduce", checks.tolerance, choices.guarantee, False, _not_run(selected), variations)
-        stored = record(experiments, inputs, settings)
+        stored = record(experiments, inputs, settings).files()
         write_report(stored, out, "reproduce", runner.cache, say)
 
     if checks.strict and not all_exact(compare(StoredRun.parse(stored)), list(selected)):

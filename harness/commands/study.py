@@ -8,6 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from harness import defaults
+from harness.analysis.recommendation import Recommendation
+from harness.analysis.tradeoff import all_tradeoffs
 from harness.commands.output import check_report_folder, discreetly, write_report
 from harness.engine.learner import Learner
 from harness.errors import InputError
@@ -21,7 +23,8 @@ from harness.flows.choices import ColumnChoices
 from harness.flows.table import unique_names
 from harness.outputs import refuse_other_output
 from harness.privacy.search import mask
-from harness.report.inputs import understood
+from harness.report.advice import why
+from harness.report.inputs import hosts_at_home, understood
 from harness.results.stored import Provenance, StoredRun
 from harness.schemes.catalogue import SchemeChoices
 
@@ -66,17 +69,27 @@ def run_study(
         with open_runner(resources, say) as runner:
             experiment = runner.plan(source, schemes, learners)
             provenance = _provenance(experiment, _repeat_command(logs, columns, evaluation, design.schemes), output)
-            say("\n".join(understood(provenance.summary)))
+            say("\n".join([*understood(provenance.summary), *hosts_at_home(schemes, experiment.secrets.hosts)]))
             runner.run([experiment])
             if output.arff:
                 for cell in experiment.cells:
                     if cell.learner == learners[0]:  # all learners have the same files
                         export(runner, source, cell, output.arff)
             settings = RunSettings("study", design.tolerance, guarantee, placeholders=not output.show_addresses)
-            stored = record([experiment], {source.name: provenance}, settings)
+            recorded = record([experiment], {source.name: provenance}, settings)
+            _add_standings(recorded.run)
+            stored = recorded.files()
             if output.report:
                 write_report(stored, output.report, "study", runner.cache, say)
     return StoredRun.parse(stored).results
+
+
+def _add_standings(run: StoredRun) -> None:
+    """Add two columns to the results: how each cell's scheme came out, and why."""
+    for tradeoff in all_tradeoffs(run):
+        recommendation, schemes = Recommendation(tradeoff), tradeoff.cells["scheme"]
+        run.results.loc[schemes.index, "recommendation"] = [recommendation.standing(name).value for name in schemes]
+        run.results.loc[schemes.index, "why"] = schemes.map({name: why(recommendation, name) for name in set(schemes)})
 
 
 def _check_folders(output: StudyOutput, resources: Resources) -> None:

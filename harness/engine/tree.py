@@ -10,7 +10,8 @@ A line that ends in a class is a leaf. Its brackets hold the training rows that 
 import gc
 import os.path
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -42,6 +43,14 @@ class Node:
             yield split, depth
             waiting += [(child, depth + 1) for child in reversed(split.children) if child.children]
 
+    def thresholds(self) -> defaultdict[str, set[float]]:
+        """Return the thresholds of each numeric column, as they are printed."""
+        thresholds = defaultdict(set)
+        for split, _ in self.splits():
+            if split.children[0].operator == "<=":
+                thresholds[split.attribute].add(float(split.children[0].value))
+        return thresholds
+
     def measures(self) -> dict[str, int]:
         """Measure the tree, under the names that `results.csv` uses."""
         nodes, inner_nodes, empty_leaves, greatest_depth = 1, 0, 0, 0
@@ -57,6 +66,15 @@ def tree_bodies(text: str) -> list[str]:
     """Return the lines of each tree in Weka's output. A text without a heading is taken to be one tree."""
     _, *after_headings = _HEADING.split(text)
     return [_SUMMARY.split(part, maxsplit=1)[0].strip("\n") for part in after_headings or [text]]
+
+
+def respell_thresholds(text: str, columns: Collection[str], spell: Callable[[str, str], str]) -> str:
+    """Replace each threshold of these columns, in some lines of a printed tree, by `spell(column, threshold)`."""
+    if not columns:
+        return text
+    names = "|".join(map(re.escape, columns))
+    test = re.compile(rf"(?m)^(?P<start>(?:\|   )*+(?P<column>{names}) (?:<=|>) )(?P<threshold>-?{_NUMBER})(?=: |$)")
+    return test.sub(lambda found: found["start"] + spell(found["column"], found["threshold"]), text)
 
 
 def parse_tree(body: str, attributes: Collection[str] = (), classes: Collection[str] = ()) -> Node:

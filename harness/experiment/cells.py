@@ -13,6 +13,10 @@ from harness.privacy.placeholders import Secrets
 from harness.results.splits import CrossValidation, Split
 from harness.schemes.base import Scheme
 
+# Called in the worker with a model that is wanted for itself: the `Model`, its `FlowTable`, the `Prepared` columns and
+# the training rows.
+Keeper = Callable[..., None]
+
 
 def file_stem(*parts: str) -> str:
     """Join names into one that is safe as a file's, such as `darpa98_1-3_truncate-16`."""
@@ -117,6 +121,7 @@ class Experiment:
     secrets: Secrets
     cells: list[Cell]
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # by the cell's name
+    keepers: dict[str, Keeper] = field(default_factory=dict)  # the same
 
     @property
     def failed(self) -> bool:

@@ -8,13 +8,14 @@ import gzip
 from collections.abc import Mapping
 from itertools import count
 
-from harness.engine.tree import Node, tree_bodies
+from harness.engine.tree import Node, respell_thresholds, tree_bodies
 from harness.experiment.cells import TreeView
 from harness.experiment.outline import excerpt, outline
 from harness.experiment.prepare import Prepared
 from harness.flows.table import Column
 from harness.privacy.placeholders import AddressPlaceholders, Secrets
 from harness.schemes.base import NAMELESS_VALUES
+from harness.schemes.scope import ROLES
 
 # ARFF would need braces quoted, so the names have brackets, which become the gaps of `str.format` afterwards.
 _BRACKETS_TO_BRACES = str.maketrans("[]", "{}")
@@ -42,32 +43,48 @@ def _real_names(prepared: Prepared) -> list[str]:
     return words
 
 
-def _placeholders(prepared: Prepared, secrets: Secrets) -> list[str]:
+def _placeholders(prepared: Prepared, boundaries: list[str], secrets: Secrets) -> list[str]:
     """Return what each number stands for, without naming a host, a network or a rare value."""
     words = []
-    addresses = AddressPlaceholders(harmless=NAMELESS_VALUES)
+    addresses = AddressPlaceholders(harmless=[*NAMELESS_VALUES, *ROLES])
     for title, (name, column) in zip(secrets.hide_names(prepared.columns), prepared.columns.items(), strict=True):
         words.append(title)
         if name in prepared.addresses:
             words += [addresses.hide(prepared.shown(name, value)) for value in column.names]
         else:
             words += secrets.hide_values(name, column.names)
-    return words
+    return words + [addresses.hide_boundary(boundary) for boundary in boundaries]
 
 
 class NumberedTree:
-    """A tree that was trained on numbered names."""
+    """A tree that was trained on the numbered names of the `prepared` columns."""
 
-    def __init__(self, text: str, root: Node, address_columns: set[str]) -> None:
+    def __init__(self, text: str, root: Node, prepared: Prepared) -> None:
+        real_name = dict(zip(numbered(prepared.columns), prepared.columns, strict=True))
+        address_columns = {name for name, real in real_name.items() if real in prepared.addresses}
+        ranged = [name for name, real in real_name.items() if real in prepared.ranged]
+        found = root.thresholds()
+        self.thresholds = {real: found[name] for name, real in real_name.items()}
         address_splits = [split for split, _ in root.splits() if split.attribute in address_columns]
         self.named_addresses = len({branch.value for split in address_splits for branch in split.children})
-        self._text = text.translate(_BRACKETS_TO_BRACES)
-        self._excerpt = excerpt(tree_bodies(text)[0], address_columns).translate(_BRACKETS_TO_BRACES)
-        self._outline = [(parent, line.translate(_BRACKETS_TO_BRACES)) for parent, line in outline(root)]
+
+        # A threshold of an address is a name too, and takes the next free number.
+        self._boundaries = [(real_name[name], value) for name in ranged for value in sorted(found[name])]
+        first_free = sum(1 + len(column.names) for column in prepared.columns.values())
+        numbers = {boundary: number for number, boundary in enumerate(self._boundaries, first_free)}
+
+        def with_gaps(lines: str) -> str:
+            lines = respell_thresholds(lines, ranged, lambda name, value: f"[{numbers[real_name[name], float(value)]}]")
+            return lines.translate(_BRACKETS_TO_BRACES)
+
+        self._text = with_gaps(text)
+        self._excerpt = with_gaps(excerpt(tree_bodies(text)[0], address_columns))
+        self._outline = [(parent, with_gaps(line)) for parent, line in outline(root)]
 
     def view(self, prepared: Prepared, secrets: Secrets | None) -> TreeView:
         """Fill in the names, with placeholders for the `secrets` if any are given."""
-        words = _placeholders(prepared, secrets) if secrets else _real_names(prepared)
+        boundaries = [prepared.shown(name, repr(value)) for name, value in self._boundaries]
+        words = _placeholders(prepared, boundaries, secrets) if secrets else _real_names(prepared) + boundaries
         return TreeView(
             text=gzip.compress(self._text.format(*words).encode(), compresslevel=1, mtime=0),
             excerpt=self._excerpt.format(*words),

@@ -13,7 +13,7 @@ _NO_PARENT = -1
 
 def excerpt(body: str, address_columns: set[str]) -> str:
     """Return the lines of a printed tree around its first test of an address."""
-    tests = [body.find(f"{name} = ") for name in address_columns]
+    tests = [body.find(f"{name} ") for name in address_columns]
     first_test = min((position for position in tests if position >= 0), default=0)
     start = max(body.count("\n", 0, first_test) - _LINES_BEFORE, 0)
     end = start + _EXCERPT_LINES

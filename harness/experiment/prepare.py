@@ -1,11 +1,12 @@
 """The protocol's rules for what the learner sees: the scheme applied, and which values are declared."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from harness.experiment.cells import Declaration
 from harness.flows.table import Array, Column, FlowTable
 from harness.privacy.guarantee import Exposure, exposure_measures
-from harness.schemes.base import OneValue, Scheme
+from harness.schemes.base import NAMELESS_VALUES, OneValue, Scheme
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,17 @@ class AddressColumn:
     def exposure(self) -> Exposure:
         """Measure how well the values hide the training hosts."""
         exposure = Exposure.measure(self.training_hosts, self.training_values, self.is_exempt, self.scheme.guarantee)
-        # The one value of a small column names no network, so it is no group that could be too small.
-        return replace(exposure, group_sizes=[]) if isinstance(self.scheme, OneValue) else exposure
+        # A role, or the one value of a small column, names no network, so it is no group that could be too small.
+        return replace(exposure, group_sizes=[]) if self.scheme.portable else exposure
+
+    def disclosed(self, thresholds: Collection[float] | None) -> set[str]:
+        """Return the networks, hosts or boundaries that a release would name, given its tree's thresholds, if any."""
+        if self.scheme.portable:
+            return set()
+        if self.scheme.numeric:
+            return set((self.scheme if thresholds is None else self.scheme.narrowed(thresholds)).learned())
+        hidden = {value for value, is_exempt in zip(self.training_values, self.is_exempt, strict=True) if not is_exempt}
+        return hidden.difference(NAMELESS_VALUES)
 
 
 @dataclass(frozen=True)
@@ -34,11 +44,25 @@ class Prepared:
     addresses: dict[str, AddressColumn]
 
     def shown(self, column: str, value: str) -> str:
-        """Return a value as people should read it: a prefix has its length."""
+        """Return a value as people should read it: a prefix has its length, and a threshold is an address."""
         return self.addresses[column].scheme.shown(value) if column in self.addresses else value
 
-    def measures(self, train: Array, test: Array) -> dict[str, int | None]:
-        """Count the address values and measure the exposure, under the names that `results.csv` uses."""
+    @property
+    def ranged(self) -> list[str]:
+        """The address columns that the learner sees as numbers."""
+        return [name for name, address in self.addresses.items() if address.scheme.numeric]
+
+    def measures(
+        self, train: Array, test: Array, thresholds: Mapping[str, Collection[float]] | None = None
+    ) -> dict[str, int | None]:
+        """Count the address values and measure the exposure, under the names that `results.csv` uses.
+
+        `thresholds` has those of each column in the tree, if the learner builds one that we read.
+        """
+        disclosed = [
+            address.disclosed(None if thresholds is None else thresholds[name])
+            for name, address in self.addresses.items()
+        ]
         trained, tested = self._distinct_values(train), self._distinct_values(test)
         exposures = [address.exposure() for address in self.addresses.values()]
         return {
@@ -46,6 +70,8 @@ class Prepared:
             "test_addresses": sum(tested),
             **dict(zip(("source_addresses", "destination_addresses"), trained, strict=False)),
             **exposure_measures(exposures),
+            "disclosed": len(set().union(*disclosed)),
+            "portable": self.scheme.portable,
             "releasable": self.scheme.releasable and not any(exposure.splits_a_block for exposure in exposures),
         }
 
@@ -68,6 +94,8 @@ def prepare(flows: FlowTable, scheme: Scheme, train: Array, declaration: Declara
                 continue
             addresses[name] = _anonymise(column, scheme, train, declaration.from_all_rows)
             column = addresses[name].column
+            if addresses[name].scheme.numeric:
+                column = column.as_numbers()
             from_training = from_training or scheme.fitted
         if column.values is not None and from_training:
             column = column.recode(column.values, column.take(train).used())

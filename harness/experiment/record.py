@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from harness.engine.java import weka_version
 from harness.engine.stock import portable_command
 from harness.experiment.cells import Cell, Experiment, Outcome, TreeView
 from harness.experiment.export import ARFF_FOLDER, stock_arguments
-from harness.flows.text import class_key
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import mask
 from harness.results import metrics
@@ -39,6 +38,17 @@ class RunSettings:
     sweep: Sequence[Variation] = ()
 
 
+class Recorded(NamedTuple):
+    """A finished run, and the files of its trees by their names."""
+
+    run: StoredRun
+    trees: dict[str, bytes]
+
+    def files(self) -> dict[str, bytes]:
+        """Return all that is stored: `results.csv`, `run.json` and the trees."""
+        return self.run.files() | self.trees
+
+
 def result_row(cell: Cell, outcome: Outcome, classes: Sequence[str]) -> dict[str, Any]:
     """Return the row of `results.csv` for one cell."""
     row: dict[str, Any] = {
@@ -56,16 +66,11 @@ def result_row(cell: Cell, outcome: Outcome, classes: Sequence[str]) -> dict[str
     row["majority_accuracy"] = 100 * outcome.majority_correct / row["tested"]
     if "empty_leaves" in row:
         row["nonempty_nodes"] = row["nodes"] - row["empty_leaves"]
-    for measure, shares in (("recall", metrics.recall(confusion)), ("precision", metrics.precision(confusion))):
-        for label, share in zip(classes, shares, strict=True):
-            row[f"{measure}:{class_key(label)}"] = 100 * share
-    return row
+    return row | metrics.by_class(confusion, classes)
 
 
-def record(
-    experiments: Sequence[Experiment], inputs: Mapping[str, Provenance], settings: RunSettings
-) -> dict[str, bytes]:
-    """Return the files of a finished run, by name: `results.csv`, `run.json` and the trees."""
+def record(experiments: Sequence[Experiment], inputs: Mapping[str, Provenance], settings: RunSettings) -> Recorded:
+    """Put the outcomes of finished experiments into the form in which they are stored."""
     rows, details, trees = [], {}, {}
     for experiment in experiments:
         classes = list(inputs[experiment.input.name].summary.classes)
@@ -96,7 +101,7 @@ def record(
         not_run=dict(settings.not_run),
         sweep=settings.sweep,
     )
-    return run.files() | trees
+    return Recorded(run, trees)
 
 
 def _details(cell: Cell, outcome: Outcome, tree: TreeView | None) -> CellDetails:

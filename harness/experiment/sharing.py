@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.experiment.cells import Cell, Experiment, Outcome
+from harness.experiment.cells import Cell, Declaration, Experiment, Keeper, Outcome
 from harness.experiment.estimates import arff_bytes, heap_needed
 from harness.experiment.training import Training
 from harness.flows.table import FlowTable
@@ -43,14 +43,16 @@ def group_cells(experiment: Experiment, cells: Sequence[Cell], table: Path) -> l
     fingerprints = {name: _fingerprint(flows, scheme) for name, scheme in schemes.items()}
     alike = defaultdict(list)
     for cell in cells:
-        grouping = cell.name if _names_matter(cell) else fingerprints[cell.scheme.name]
+        grouping = (
+            cell.name if _names_matter(cell) or cell.name in experiment.keepers else fingerprints[cell.scheme.name]
+        )
         alike[cell.split, cell.learner, grouping].append(cell)
 
     groups = []
     for (split, _, _), members in alike.items():
         periods = flows.summary.periods
         rows = sum(periods if isinstance(split, CrossValidation) else periods[: split.last_trained])
-        trainings = _trainings(members, table)
+        trainings = _trainings(members, table, experiment.keepers.get(members[0].name))
         groups.append(CellGroup(experiment, members, trainings, heap_needed(flows, rows), arff_bytes(flows, rows)))
     return groups
 
@@ -60,10 +62,11 @@ def _names_matter(cell: Cell) -> bool:
     return not cell.learner.is_j48 or cell.declaration.sort
 
 
-def _trainings(cells: Sequence[Cell], table: Path) -> list[Training]:
+def _trainings(cells: Sequence[Cell], table: Path, keeper: Keeper | None) -> list[Training]:
     split, learner, declaration = cells[0].split, cells[0].learner, cells[0].declaration
     schemes = tuple(cell.scheme for cell in cells)
-    trainings = [Training(table, split, None, schemes, learner, declaration)]
+    # A model that is kept lists only the values that its rows have.
+    trainings = [Training(table, split, None, schemes, learner, Declaration() if keeper else declaration, keeper)]
     if isinstance(split, CrossValidation):
         if not _names_matter(cells[0]):  # a fold's tree is never shown, so it needs only the groups
             schemes = tuple(scheme.unnamed() for scheme in schemes)
@@ -75,7 +78,7 @@ def _fingerprint(flows: FlowTable, scheme: Scheme) -> str:
     """Return a text that is equal for schemes which put the same hosts together, whatever they call the groups."""
     if scheme.fitted or not scheme.keeps_columns:
         return scheme.name
-    digest = hashlib.sha256(repr(scheme.merges_small_columns and scheme.releasable).encode())
+    digest = hashlib.sha256(repr(scheme.may_merge).encode())
     scheme = replace(scheme.unnamed(), public_names=tuple(flows.public_names))
     for name in flows.summary.addresses:
         values, _ = scheme.values(flows.columns[name].names)

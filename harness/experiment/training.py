@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.engine.java import java_version
 from harness.engine.learner import Learner
-from harness.experiment.cells import Declaration, Outcome
+from harness.experiment.cells import Declaration, Keeper, Outcome
 from harness.experiment.naming import NumberedTree, numbered
 from harness.experiment.prepare import Prepared, prepare
 from harness.files import atomically
@@ -33,6 +33,7 @@ class Training:
     schemes: tuple[Scheme, ...]  # they group the hosts alike, so one model serves them all
     learner: Learner
     declaration: Declaration
+    keeper: Keeper | None = None
 
 
 def run_training(training: Training) -> list[Outcome]:
@@ -73,17 +74,22 @@ def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Ou
     cross_validated = isinstance(training.split, CrossValidation)
     train, test = training.split.rows(flows)
     prepared = prepare(flows, training.schemes[0], train, training.declaration)
-    columns = _as_trained(prepared, training.learner)
+    columns = prepared.columns if training.keeper else _as_trained(prepared, training.learner)
     model = Model.train(training.learner, columns, train)
     scores = Outcome() if cross_validated else _score(model, columns, flows.label, train, test)
 
-    address_columns = {new for new, name in zip(columns, prepared.columns, strict=True) if name in prepared.addresses}
-    tree = NumberedTree(model.text, model.tree, address_columns) if model.tree else None
+    if training.keeper and model.tree:
+        training.keeper(model, flows, prepared, train)
+        return model, [
+            scores + Outcome(measures=prepared.measures(train, test, model.tree.thresholds()) | model.measures)
+        ]
+
+    tree = NumberedTree(model.text, model.tree, prepared) if model.tree else None
     outcomes = []
     for scheme in training.schemes:
         if scheme is not training.schemes[0]:
             prepared = prepare(flows, scheme, train, training.declaration)
-        measured = Outcome(measures=prepared.measures(train, test) | model.measures)
+        measured = Outcome(measures=prepared.measures(train, test, tree.thresholds if tree else None) | model.measures)
         if tree:
             measured.measures["named_addresses"] = tree.named_addresses
             measured.tree = tree.view(prepared, secrets=None)

@@ -13,6 +13,7 @@ import numpy as np
 
 from harness.engine.arff import write_arff
 from harness.engine.stock import StockResult, parse_stock, run_stock
+from harness.engine.tree import respell_thresholds
 from harness.errors import WorkerError
 from harness.execution.cache import cache_key
 from harness.execution.pools import open_pool
@@ -33,7 +34,7 @@ class Repeated(NamedTuple):
 
     counts: dict[str, int]
     confusion: Array
-    tree: bytes  # gzipped, and with the length added to each prefix, as our own trees are stored
+    tree: bytes  # gzipped, and with its address values shown as our own trees are stored
 
 
 def verify(runner: Runner, experiments: Sequence[Experiment], say: Say) -> None:
@@ -97,7 +98,7 @@ def repeat(table: Path, cell: Cell) -> Repeated:
         # Where each fold has its own files, none of them gives the tree of all rows.
         shown = runs[0] if len(runs) == 1 else _train_only(cell, prepared, train, folder / "all.arff")
     counts = shown.counts | {name: sum(run.counts[name] for run in runs) for name in ("tested", "correct")}
-    tree = gzip.compress(_with_prefix_lengths(shown.tree, prepared).encode(), compresslevel=1)
+    tree = gzip.compress(_with_addresses_shown(shown.tree, prepared).encode(), compresslevel=1)
     return Repeated(counts, np.sum([run.confusion for run in runs], axis=0), tree)
 
 
@@ -106,8 +107,9 @@ def _train_only(cell: Cell, prepared: Prepared, rows: Array, path: Path) -> Stoc
     return parse_stock(run_stock([cell.learner.classname, "-t", str(path), "-no-cv", *cell.learner.options]))
 
 
-def _with_prefix_lengths(tree: str, prepared: Prepared) -> str:
-    """Make the one change that we make to a tree before we store it: `10.1.0.0` becomes `10.1.0.0/16`."""
+def _with_addresses_shown(tree: str, prepared: Prepared) -> str:
+    """Make the one change that we make to a tree before we store it: its address values are shown as addresses."""
+    tree = respell_thresholds(tree, prepared.ranged, prepared.shown)
     for name, address in prepared.addresses.items():
         shown = {value: address.scheme.shown(value) for value in address.column.names}
         if any(value != spelled for value, spelled in shown.items()):

@@ -100,6 +100,12 @@ def parse_address(text: str) -> Prefix | None:
     return None
 
 
+def has_host_bits(text: str) -> bool:
+    """Tell whether a network is written with an address that is not its first, so that its length may be mistyped."""
+    network, address = parse_prefix(text), parse_address(text.partition("/")[0])
+    return bool(network and address and address.number != network.number)
+
+
 def parse_integer_address(text: str) -> Prefix | None:
     """Read an address that was stored as a number: signed or not, in hexadecimal, or as `J48 -B` prints it."""
     if _HEXADECIMAL.fullmatch(text):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.flows.addresses import Prefix, parse_address, parse_prefix
+from harness.flows.addresses import Prefix, has_host_bits, parse_prefix
 from harness.flows.sources import read_text
 
 _COMMENT = re.compile(r"#.*|^\s*;.*")  # from a # on, or a whole line that starts with a semicolon
@@ -40,9 +40,7 @@ def read_exempt(path: Path) -> list[Prefix]:
                 "a line."
             )
         [(text, prefix)] = entries.items()
-        address_text, _, _length = text.partition("/")
-        address = parse_address(address_text)
-        if address and address.number != prefix.number:
+        if has_host_bits(text):
             raise InputError(
                 f"{place}: the address is not the first of its /{prefix.length}, so the length may be mistyped. "
                 "Write the address alone, or the network with its host bits zero."

@@ -98,6 +98,10 @@ class Column:
         names = [None if np.isnan(number) else repr(number).removesuffix(".0") for number in numbers.tolist()]
         return Column(codes).recode(names)
 
+    def as_numbers(self) -> "Column":
+        """Return a nominal column whose values spell numbers as a numeric one."""
+        return Column(np.array([*map(float, self.names), np.nan])[self.data])
+
     def used(self) -> list[str]:
         """Return the values that occur, in order of first appearance unless a header declared their order."""
         codes = pa.array(self.data).unique().to_numpy()

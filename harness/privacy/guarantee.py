@@ -38,6 +38,11 @@ class Guarantee:
         """Return the smallest network around `address` that may be named. Nothing finer may be used."""
         return address.shortened(self.longest_prefix(address.width))
 
+    def ends_a_block(self, address: Prefix) -> bool:
+        """Tell whether a range may end at this address, which it may at the last of a block."""
+        addresses_in_block: int = 2 ** (address.width - self.longest_prefix(address.width))
+        return (address.number + 1) % addresses_in_block == 0
+
     def __str__(self) -> str:
         return (
             f"at least {self.min_hosts:,} training hosts and {self.min_addresses:,} addresses "

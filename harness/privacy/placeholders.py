@@ -73,3 +73,10 @@ class AddressPlaceholders:
                 self._used["host"] += 1
                 self._placeholders[value] = f"host#{self._used['host']}"
         return self._placeholders[value]
+
+    def hide_boundary(self, value: str) -> str:
+        """Return `boundary#3` for the address at which a range ends."""
+        if value not in self._placeholders:
+            self._used["boundary"] += 1
+            self._placeholders[value] = f"boundary#{self._used['boundary']}"
+        return self._placeholders[value]

@@ -106,6 +106,6 @@ def _notes(flows: FlowTable, kept_copies: Mapping[str, Copy], min_hosts: int) ->
             )
         elif kind is ColumnKind.ADDRESS and len(column.names) - len(other_than_addresses(column)) < min_hosts:
             yield (
-                f"'{name}' has fewer than {min_hosts} hosts, too few to hide among, so the schemes that can be "
-                "released make it one value."
+                f"'{name}' has fewer than {min_hosts} hosts, too few to hide among, so the schemes that "
+                "hide hosts in networks make it one value."
             )

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from harness.engine.tree import parse_tree, tree_bodies
@@ -21,8 +22,10 @@ from harness.privacy.pairing import FEW
 from harness.privacy.search import distinct_words, find_addresses
 from harness.release.disclosure import Disclosure, read_tree
 from harness.release.manifest import FILES, TREE, Manifest, open_release
+from harness.release.ranges import Range, count_in_ranges, ranges_between
 from harness.results.stored import StoredRun, read_stored
 from harness.schemes.base import Scheme
+from harness.schemes.krange import EXEMPT_MARK
 
 # Where no guarantee is stated, a network is objected to only if a single one of the listed hosts lies behind it.
 _WITHOUT_A_STATED_GUARANTEE = Guarantee(min_hosts=2)
@@ -58,6 +61,8 @@ class Audit:
     trees: list[Disclosure] = field(default_factory=list)
     # By column, each network with the number of the listed hosts behind it.
     networks: dict[str, dict[Prefix, int]] = field(default_factory=lambda: defaultdict(dict))
+    # By column, the ranges between the boundaries, in order, each with the number of the listed hosts in it.
+    ranges: dict[str, dict[Range, int]] = field(default_factory=dict)
     address_values: set[tuple[str, str]] = field(default_factory=set)  # the column and value of each network or host
     exempt_named: set[str] = field(default_factory=set)
     hosts_named: dict[str, str] = field(default_factory=dict)  # each with the first place where it was found
@@ -69,7 +74,16 @@ class Audit:
         """One sentence for each reason not to share."""
         named = [f"The host {host} is named in {place}." for host, place in self.hosts_named.items()]
         named += [f"The network {network} is named in {place}." for network, place in self.stray_networks.items()]
-        return [*self.other_objections, *named, *self._objections_to_networks()]
+        return [*self.other_objections, *named, *self._objections_to_networks(), *self._objections_to_ranges()]
+
+    def _objections_to_ranges(self) -> Iterable[str]:
+        for column, ranges in self.ranges.items():
+            for span, hosts in ranges.items():
+                if span.last and not self.bounds.ends_a_block(span.last):
+                    smallest = self.bounds.longest_prefix(span.last.width)
+                    yield f"The range {span} in '{column}' ends inside a /{smallest}, the finest cut allowed."
+                elif 0 < hosts < self.bounds.min_hosts:
+                    yield f"The range {span} in '{column}' holds only {hosts} of the listed hosts."
 
     def _objections_to_networks(self) -> Iterable[str]:
         for column, networks in self.networks.items():
@@ -109,18 +123,27 @@ class Audit:
             text: address for text, address in readings.items() if address and address.number >= SMALLEST_ADDRESS
         }
         listed = sum(str(address) in self.hosts for address in addresses.values())
-        if named_like_address(column) or named_like_end_of_flow(column) or 2 * listed > len(thresholds):
+        if _named_like_hosts(column) or 2 * listed > len(thresholds):
             for text, address in addresses.items():
                 self.search(str(address), f"a threshold of '{column}'")
                 self.address_values.add((column, text))
 
-    def check_tree(self, tree: Disclosure) -> None:
-        """Record what a tree's tests and classes name, the busiest first."""
+    def check_boundaries(self, column: str, boundaries: Collection[str]) -> None:
+        """Record the ranges between the thresholds of a column that holds the ends of ranges."""
+        self.address_values.update((column, boundary) for boundary in boundaries)
+        self.exempt_named.update(text.removeprefix(EXEMPT_MARK) for text in boundaries if text.startswith(EXEMPT_MARK))
+        earlier = [span.last for span in self.ranges.get(column, ())]
+        if ends := set(filter(None, [*earlier, *map(parse_address, boundaries)])):
+            self.ranges[column] = dict.fromkeys(ranges_between(ends), 0)
+
+    def check_tree(self, tree: Disclosure, ranged: Collection[str]) -> None:
+        """Record what a tree's tests and classes name, the busiest first. `ranged` columns hold the ends of ranges."""
         self.trees.append(tree)
         for column, rows in tree.values.items():
             self.check_values(column, sorted(rows, key=rows.__getitem__, reverse=True))
         for column, thresholds in tree.thresholds.items():
-            self.check_thresholds(column, thresholds)
+            check = self.check_boundaries if column in ranged else self.check_thresholds
+            check(column, thresholds)
         self.search("\n".join([*tree.values, *tree.thresholds]), "a column's name")
         self.search("\n".join(tree.rows_by_class), "a class")
 
@@ -130,6 +153,8 @@ class Audit:
         for networks in self.networks.values():
             behind = Counter(map(PrefixTable(networks).match, addresses))
             networks.update({network: behind[network] for network in networks})
+        for ranges in self.ranges.values():
+            ranges.update(count_in_ranges(list(ranges), filter(None, addresses)))
 
 
 def audit_release(folder: Path, demands: Demands) -> Audit:
@@ -141,9 +166,11 @@ def audit_release(folder: Path, demands: Demands) -> Audit:
 
     schemes, classes = manifest.schemes(), manifest.columns[-1].values or []
     root = parse_tree(tree_bodies((folder / TREE).read_text("utf-8"))[0], manifest.header, classes)
-    audit.check_tree(
-        read_tree(root, lambda column, value: schemes[column].shown(value) if column in schemes else value)
-    )
+    ranged = [column for column, scheme in schemes.items() if scheme.numeric]
+    tree = read_tree(root, lambda column, value: schemes[column].shown(value) if column in schemes else value)
+    audit.check_tree(tree, ranged)
+    for name in ranged:
+        audit.check_boundaries(name, manifest.prefixes[name])
     # The model's header lists every value, whether or not a rule tests it.
     for column in manifest.columns:
         audit.search(column.name, "a column's name")
@@ -157,6 +184,7 @@ def audit_release(folder: Path, demands: Demands) -> Audit:
 
     # Checksums and thresholds would spell one of many hosts by chance, so only the plain spellings count here.
     allowed = _meant_to_be_there(manifest, schemes)
+    allowed.update(text.removeprefix(EXEMPT_MARK) for column, text in audit.address_values if column in ranged)
     for name in FILES:
         audit.search(distinct_words((folder / name).read_bytes()), name, allowed, with_hosts=False)
     audit.count_hosts()
@@ -219,8 +247,17 @@ def audit_text(path: Path, scheme: Scheme | None, exempt: PrefixTable, demands: 
             root = parse_tree(body.replace("```", ""))
         except ValueError as error:
             raise InputError(f"{path} holds no whole J48 tree: {error}. Paste it from 'J48 pruned tree' on.") from None
-        audit.check_tree(read_tree(root, lambda column, value: scheme.shown(value) if scheme else value))
+        ranged = list(filter(_named_like_hosts, root.thresholds())) if scheme and scheme.numeric else []
+        audit.check_tree(read_tree(root, partial(_shown_in_text, scheme, ranged)), ranged)
         text = text.replace(body, "")
     audit.search(text, "the text around the tree")
     audit.count_hosts()
     return audit
+
+
+def _shown_in_text(scheme: Scheme | None, ranged: Collection[str], column: str, value: str) -> str:
+    return scheme.shown(value) if scheme and (column in ranged or not scheme.numeric) else value
+
+
+def _named_like_hosts(column: str) -> bool:
+    return named_like_address(column) or named_like_end_of_flow(column)

@@ -11,6 +11,7 @@ from harness.privacy.guarantee import Guarantee
 from harness.release.audit import Audit
 from harness.release.disclosure import Condition, Disclosure, Rule
 from harness.release.manifest import Manifest
+from harness.release.ranges import Range
 
 _WIDTH = 116
 _MOST_OBJECTIONS = 12
@@ -80,7 +81,7 @@ class AuditPage:
             ]
         stated = audit.manifest.guarantee if audit.manifest else None
         lines = _stated(stated) if stated else [_NOT_STATED]
-        checked = f"Checked here: that each network has {audit.bounds.min_addresses:,} addresses or more"
+        checked = f"Checked here: that each network or range has {audit.bounds.min_addresses:,} addresses or more"
         if audit.hosts:
             lines.append(
                 f"{checked}, and holds none or at least {audit.bounds.min_hosts} of the {len(audit.hosts):,} listed "
@@ -96,6 +97,9 @@ class AuditPage:
             smallest_first = sorted(networks, key=lambda network: (network.width, -network.length, network.number))
             names = [_with_hosts(network, networks[network] if audit.hosts else None) for network in smallest_first]
             yield f"{column} ({len(names):,}, the smallest first): {', '.join(self._some(names, _MOST_NETWORKS))}"
+        for column, ranges in audit.ranges.items():
+            names = [_with_hosts(span, hosts if audit.hosts else None) for span, hosts in ranges.items()]
+            yield f"{column} ({len(names):,} ranges): {', '.join(self._some(names, _MOST_NETWORKS))}"
         if audit.exempt_named:
             yield f"Exempt hosts, in clear: {', '.join(self._some(sorted(audit.exempt_named), _MOST_NETWORKS))}"
         if audit.manifest and audit.manifest.exempt:
@@ -143,7 +147,9 @@ class AuditPage:
             yield from self._columns_of_release(audit.manifest)
         else:
             yield from self._columns_of_trees()
-        if numeric := dict.fromkeys(column for tree in audit.trees for column in tree.thresholds):
+        if numeric := dict.fromkeys(
+            column for tree in audit.trees for column in tree.thresholds if column not in audit.ranges
+        ):
             yield f"As thresholds, which are training values: {', '.join(numeric)}"
 
     def _columns_of_release(self, manifest: Manifest) -> Iterator[str]:
@@ -167,9 +173,9 @@ class AuditPage:
 
 def _stated(guarantee: Guarantee) -> list[str]:
     lines = [
-        f"The maker's iptrunc checked that each network stands for {guarantee}. It left out the columns that tell "
-        f"hosts apart, and made the text values seen with fewer than {guarantee.min_hosts} hosts one value, "
-        f"{_AS_THEY_ARE}. An address belongs to the smallest network named that contains it."
+        f"The maker's iptrunc checked that each network or range stands for {guarantee}. It left out the "
+        f"columns that tell hosts apart, and made the text values seen with fewer than {guarantee.min_hosts} "
+        f"hosts one value, {_AS_THEY_ARE}. An address belongs to the smallest network named that contains it."
     ]
     usual = Guarantee()
     if guarantee.min_hosts < usual.min_hosts or guarantee.min_addresses < usual.min_addresses:
@@ -177,7 +183,7 @@ def _stated(guarantee: Guarantee) -> list[str]:
     return lines
 
 
-def _with_hosts(network: Prefix, hosts: int | None) -> str:
+def _with_hosts(network: Prefix | Range, hosts: int | None) -> str:
     return str(network) if hosts is None else f"{network} ({hosts:,} listed)"
 
 

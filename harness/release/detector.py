@@ -10,10 +10,10 @@ import numpy as np
 from harness.errors import InputError
 from harness.execution.pools import single_worker
 from harness.execution.resources import GIB, Resources
-from harness.flows.choices import FileChoices
 from harness.flows.table import Array, Column
 from harness.release.manifest import MODEL, open_release
 from harness.release.pieces import Piece, read_pieces
+from harness.release.site import Site
 
 if TYPE_CHECKING:
     from harness.engine.jvm import Model
@@ -38,7 +38,7 @@ class Detector:
         self.manifest = open_release(folder)
 
     def classify(
-        self, logs: Sequence[Path], choices: FileChoices, resources: Resources, scratch: Path
+        self, logs: Sequence[Path], site: Site, resources: Resources, scratch: Path
     ) -> Generator[Answers, None, None]:
         """Yield the answers for the logs, a piece at a time and in their order."""
         with (
@@ -52,7 +52,7 @@ class Detector:
             # Weka loads the model, and scores each piece, while the next piece is read.
             loading = beside.submit(worker.call, _load_model, self.folder.absolute(), self.manifest.header)
             previous: Future[Answers] | None = None
-            for piece in read_pieces(self.manifest, logs, choices):
+            for piece in read_pieces(self.manifest, logs, site):
                 loading.result()
                 current = beside.submit(answer, piece)
                 if previous:

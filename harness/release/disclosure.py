@@ -46,7 +46,7 @@ class Disclosure:
 
 
 def read_tree(root: Node, shown: Callable[[str, str], str]) -> Disclosure:
-    """List what a tree discloses. `shown(column, value)` adds the length to a prefix that is printed without it."""
+    """List what a tree discloses. `shown(column, value)` spells an address value or threshold as people read it."""
     disclosure = Disclosure()
     if not root.children:
         disclosure.rows_by_class[root.label] = round(root.weight)
@@ -58,8 +58,9 @@ def read_tree(root: Node, shown: Callable[[str, str], str]) -> Disclosure:
             seen[child.value] = seen.get(child.value, 0) + child.weight
             if not child.children:
                 disclosure.rows_by_class[child.label] += round(child.weight)
-    for column, seen in disclosure.values.items():
-        disclosure.values[column] = {shown(column, value): rows for value, rows in seen.items()}
+    for tested in (disclosure.values, disclosure.thresholds):
+        for column, seen in tested.items():
+            tested[column] = {shown(column, value): rows for value, rows in seen.items()}
     disclosure.rules += _rules(root, shown)
     return disclosure
 

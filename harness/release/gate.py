@@ -8,16 +8,16 @@ import numpy as np
 
 from harness.errors import InputError, WorkerError
 from harness.execution.resources import Resources
-from harness.flows.choices import FileChoices
 from harness.flows.table import Array
 from harness.release.audit import Demands, audit_release
 from harness.release.detector import Detector
+from harness.release.site import Site
 
 
 def check_release(
     folder: Path,
     files: Sequence[Path],
-    choices: FileChoices,
+    site: Site,
     hosts: Collection[str],
     answers: Array,
     resources: Resources,
@@ -29,7 +29,7 @@ def check_release(
     ----------
     folder
         The release, still in the private cache.
-    files, choices
+    files, site
         The logs that it was trained on, and how they are written.
     hosts
         The hosts of every address column of those logs.
@@ -50,7 +50,7 @@ def check_release(
         raise InputError(f"Nothing was released, because the audit objects. {audit.objections[0]}")
 
     try:
-        given = _first_answers(Detector(folder), files, choices, len(answers), resources, scratch)
+        given = _first_answers(Detector(folder), files, site, len(answers), resources, scratch)
     except (InputError, WorkerError) as error:
         raise WorkerError(f"Nothing was released, because `predict` could not use it. {error}") from error
     if not np.array_equal(given, answers):
@@ -58,11 +58,11 @@ def check_release(
 
 
 def _first_answers(
-    detector: Detector, files: Sequence[Path], choices: FileChoices, rows: int, resources: Resources, scratch: Path
+    detector: Detector, files: Sequence[Path], site: Site, rows: int, resources: Resources, scratch: Path
 ) -> Array:
     """Return the release's class for the first `rows` labelled rows of the files."""
     answers: list[Array] = []
-    with closing(detector.classify(files, choices, resources, scratch)) as classified:
+    with closing(detector.classify(files, site, resources, scratch)) as classified:
         for piece, classes, _ in classified:
             answers.append(classes[piece.labelled])  # the table has only the labelled rows
             if sum(map(len, answers)) >= rows:

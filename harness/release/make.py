@@ -1,39 +1,57 @@
 """Making a release, from the logs to the folder that is handed over."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import harness
-from harness.engine.java import java_version, weka_version
+from harness.analysis.recommendation import Recommendation
+from harness.analysis.tradeoff import all_tradeoffs
 from harness.engine.learner import Learner
 from harness.errors import WorkerError
 from harness.execution.pools import single_worker
-from harness.experiment.cells import Input
+from harness.experiment.cells import Cell, Declaration, Experiment, Input
 from harness.experiment.estimates import heap_needed
 from harness.experiment.inputs import Evaluation, own_input
-from harness.experiment.prepare import Prepared
-from harness.experiment.record import result_row
+from harness.experiment.prepare import Prepared, prepare
+from harness.experiment.record import RunSettings, record
 from harness.experiment.runner import Runner
-from harness.files import locked, replace_files, sha256
+from harness.experiment.training import Training, run_training
+from harness.files import locked, replace_files
 from harness.flows.choices import ColumnChoices
-from harness.flows.table import ColumnKind, FlowTable
+from harness.flows.table import FlowTable
 from harness.privacy.devices import Devices, ends_of_flows, few_devices
+from harness.privacy.guarantee import Guarantee
 from harness.privacy.rare import merge_rare_values
 from harness.release import refusals
+from harness.release.description import describe_release
 from harness.release.gate import check_release
-from harness.release.manifest import CHECKSUMMED, FILES, Attribute, Manifest
-from harness.release.model import Trained, prepare_all, train_model
-from harness.report.inputs import deciding_columns, understood
-from harness.schemes.base import OneValue, Scheme
+from harness.release.manifest import FILES, Manifest
+from harness.release.model import Trained, keep_model
+from harness.release.site import Site
+from harness.report.inputs import deciding_columns, hosts_at_home, understood
+from harness.results.splits import CrossValidation, RollingSplit
+from harness.results.stored import Provenance
+from harness.schemes.base import Scheme
+from harness.schemes.scope import Scope
 from harness.terminal import Say
 
-_QUALITY = (
-    *("test", "tested", "correct", "accuracy", "majority_accuracy", "macro_recall", "majority_macro_recall"),
-    *("nodes", "leaves", "empty_leaves", "depth"),
-)
+_ALL_ROWS = CrossValidation(folds=2)  # without a fold, any cross-validation trains on all rows
+
+
+@dataclass(frozen=True)
+class ReleaseDesign:
+    """What a release is chosen from, and by which rule."""
+
+    schemes: Sequence[Scheme]  # one, or several to choose from
+    learner: Learner
+    tolerance: float
+    home: Sequence[str] = ()
+
+    @property
+    def guarantee(self) -> Guarantee:
+        """The guarantee, which all the schemes share."""
+        return self.schemes[0].guarantee
 
 
 @dataclass(frozen=True)
@@ -42,9 +60,16 @@ class Made:
 
     folder: Path
     manifest: Manifest
+    recommendation: Recommendation
     trained: Trained
-    exempt_hosts: int
+    prepared: Prepared
     devices: Devices | None
+
+    @property
+    def names_networks(self) -> bool:
+        """Whether the release names any network, or any boundary of a range."""
+        addresses = self.prepared.addresses
+        return any(address.disclosed(self.trained.thresholds[name]) for name, address in addresses.items())
 
     def put_in_place(self, out: Path, force: bool) -> None:
         """Copy the release into `out`."""
@@ -55,67 +80,82 @@ class Made:
 
 
 def make_release(
-    runner: Runner, logs: Sequence[Path], columns: ColumnChoices, scheme: Scheme, folds: int, say: Say
+    runner: Runner,
+    logs: Sequence[Path],
+    columns: ColumnChoices,
+    evaluation: Evaluation,
+    design: ReleaseDesign,
+    say: Say,
 ) -> Made:
-    """Cross-validate, train on all rows, and pass the result through the gate."""
-    min_hosts = scheme.guarantee.min_hosts
-    source = _with_rare_values_merged(own_input(logs, columns, Evaluation(folds), min_hosts))
-    experiment = runner.plan(source, [scheme], [Learner()])
+    """Evaluate the schemes, take the tree of the recommended one, and pass it through the gate."""
+    min_hosts = design.guarantee.min_hosts
+    source = _with_rare_values_merged(own_input(logs, columns, evaluation, min_hosts))
+    experiment = runner.plan(source, design.schemes, [design.learner])
     summary = experiment.secrets.hide_summary(experiment.summary)
-    say("\n".join([*understood(summary), *deciding_columns(summary)]))
-    table = runner.table(source)
-    flows = FlowTable.load(table)
-    prepared = prepare_all(flows, scheme)
-    refusals.check_classes(flows)
-    refusals.check_groups(prepared)
-
-    runner.run([experiment])
-    [cell] = experiment.cells
-    result = result_row(cell, experiment.outcomes[cell.name], flows.label.names)
-    if experiment.failed:
-        raise WorkerError(f"Nothing was released. {result['cause']}")
-
-    folder = runner.scratch / "release"
-    folder.mkdir()
-    with single_worker(runner.resources, runner.scratch, heap_needed(flows, flows.summary.rows)) as worker:
-        trained = worker.call(train_model, table, scheme, folder)
-    manifest = _describe(flows, prepared, columns, result, folder)
-    manifest.write(folder)
-    check_release(
-        folder, source.paths, columns.files, experiment.secrets.hosts, trained.answers, runner.resources, runner.scratch
+    say(
+        "\n".join(
+            [*understood(summary), *deciding_columns(summary), *hosts_at_home(design.schemes, experiment.secrets.hosts)]
+        )
     )
-    return Made(folder, manifest, trained, result["exempt_hosts"], few_devices(ends_of_flows(flows, min_hosts)))
+    flows = FlowTable.load(runner.table(source))
+    refusals.check_classes(flows)
+
+    # Test files are only tested on. Otherwise the released tree learns from all rows.
+    released_split = RollingSplit(1, 2) if evaluation.test else source.cross_validation or _ALL_ROWS
+    train, _ = released_split.rows(flows)
+    all_prepared = [prepare(flows, scheme, train, Declaration()) for scheme in design.schemes]
+    prepared = {each.scheme.name: each for each in refusals.those_that_hide(all_prepared)}
+    experiment.cells = [cell for cell in experiment.cells if cell.scheme.name in prepared]
+    for cell in experiment.cells:
+        if cell.split == released_split:
+            experiment.keepers[cell.name] = partial(keep_model, _folder(runner, cell))
+    runner.run([experiment])
+
+    recommendation = _recommend(experiment, design, Provenance("Your traffic", "own", summary, {}, ""))
+    winner = refusals.require_winner(recommendation)
+    cell = next(replace(cell, split=released_split) for cell in experiment.cells if cell.scheme.name == winner)
+    folder = _folder(runner, cell)
+    if not folder.exists():  # the cell came from the cache, or no split has all rows
+        _train(runner, source, cell)
+    trained = Trained.load(folder)
+    refusals.check_tree(trained)
+
+    manifest = describe_release(flows, prepared[winner], columns, recommendation.tradeoff, trained, folder)
+    manifest = replace(manifest, options=list(design.learner.options), own_home=_has_own_home(cell.scheme))
+    manifest.write(folder)
+    site = Site(columns.files, design.home if manifest.own_home else ())
+    check_release(
+        folder, source.paths, site, experiment.secrets.hosts, trained.answers, runner.resources, runner.scratch
+    )
+    devices = few_devices([end[train] for end in ends_of_flows(flows, min_hosts)])
+    return Made(folder, manifest, recommendation, trained, prepared[winner], devices)
 
 
 def _with_rare_values_merged(source: Input) -> Input:
     return replace(source, read=lambda: merge_rare_values(source.read()), how_read=(source.how_read, "rare merged"))
 
 
-def _describe(
-    flows: FlowTable, prepared: Prepared, columns: ColumnChoices, result: dict[str, Any], folder: Path
-) -> Manifest:
-    """Make the manifest of the files in `folder`. `result` is the cross-validated cell's row of results."""
-    scheme, addresses = prepared.scheme, prepared.addresses
-    kinds = flows.summary.kinds | {flows.summary.label: ColumnKind.CLASS}
-    quality = {
-        name: None if isinstance(value, float) and math.isnan(value) else value
-        for name, value in result.items()
-        if name in _QUALITY or name.startswith(("recall:", "precision:"))
-    }
-    return Manifest(
-        columns=[
-            Attribute(name, kinds[name], None if column.values is None else list(column.values))
-            for name, column in prepared.columns.items()
-        ],
-        label_pattern=columns.label_pattern,
-        scheme=scheme.name,
-        prefixes={name: address.scheme.learned() for name, address in addresses.items() if scheme.fitted},
-        exempt=[str(prefix) for prefix in scheme.exempt.prefixes] if scheme.keeps_columns else [],
-        guarantee=scheme.guarantee,
-        merged=[name for name, address in addresses.items() if isinstance(address.scheme, OneValue)],
-        rare=list(flows.rare),
-        kept=[name for name, kind in kinds.items() if kind is ColumnKind.NOMINAL and columns.keeps(name)],
-        quality=quality,
-        versions={"iptrunc": harness.__version__, "Weka": weka_version(), "Java": java_version()},
-        checksums={name: sha256(folder / name) for name in CHECKSUMMED},
-    )
+def _has_own_home(scheme: Scheme) -> bool:
+    return isinstance(scheme, Scope) and not scheme.has_default_home
+
+
+def _folder(runner: Runner, cell: Cell) -> Path:
+    return runner.scratch / f"release-{cell.name}"
+
+
+def _recommend(experiment: Experiment, design: ReleaseDesign, provenance: Provenance) -> Recommendation:
+    settings = RunSettings("study", design.tolerance, design.guarantee, placeholders=True)
+    run = record([experiment], {experiment.input.name: provenance}, settings).run
+    if experiment.failed:
+        raise WorkerError(f"Nothing was released. {run.results['cause'].dropna().iloc[0]}")
+    [tradeoff] = all_tradeoffs(run)
+    return Recommendation(tradeoff)
+
+
+def _train(runner: Runner, source: Input, cell: Cell) -> None:
+    table = runner.table(source)
+    keeper = partial(keep_model, _folder(runner, cell))
+    training = Training(table, cell.split, None, (cell.scheme,), cell.learner, Declaration(), keeper)
+    flows = FlowTable.load(table)
+    with single_worker(runner.resources, runner.scratch, heap_needed(flows, flows.summary.rows)) as worker:
+        worker.call(run_training, training)

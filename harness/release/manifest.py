@@ -3,7 +3,8 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,9 @@ from harness.outputs import RELEASE_KIND
 from harness.privacy.guarantee import NO_GUARANTEE, Guarantee
 from harness.schemes.base import OneValue, Scheme
 from harness.schemes.catalogue import parse_scheme
+from harness.schemes.scope import parse_networks
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 MODEL = "j48.model"
 RULES = "rules.txt"
@@ -34,7 +36,7 @@ class Attribute:
 
     name: str
     type: ColumnKind
-    values: list[str] | None  # None for a number or a time
+    values: list[str] | None  # None for a number, a time, or an address that is a number
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Manifest:
     quality: dict[str, Any]
     versions: dict[str, str]
     checksums: dict[str, str]
+    options: list[str] = field(default_factory=list)  # J48's
+    own_home: bool = False  # under `scope`, the maker gave --home, so whoever uses the release must too
 
     @property
     def is_format_1(self) -> bool:
@@ -85,9 +89,11 @@ class Manifest:
         """The addresses and networks that stay as they are."""
         return PrefixTable(filter(None, map(parse_prefix, self.exempt)))
 
-    def schemes(self) -> dict[str, Scheme]:
-        """Return the scheme as it was fitted to each address column."""
+    def schemes(self, home: Sequence[str] = ()) -> dict[str, Scheme]:
+        """Return the scheme as it was fitted to each address column, with any networks that `--home` gives."""
         scheme = replace(parse_scheme(self.scheme), exempt=self.exempt_table, guarantee=self.guarantee or NO_GUARANTEE)
+        if home:
+            scheme = scheme.with_home(parse_networks(home))
         fitted: dict[str, Scheme] = {}
         for column in self.features:
             if column.name in self.merged:

@@ -1,56 +1,61 @@
-"""Training the model of a release, and writing the files that come from Weka."""
+"""The files of a release that come from Weka."""
 
+import pickle
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from harness.engine.arff import write_arff
-from harness.engine.learner import Learner
 from harness.engine.tree import Node
-from harness.experiment.cells import Declaration
-from harness.experiment.prepare import Prepared, prepare
+from harness.experiment.prepare import Prepared
 from harness.flows.table import Array, Column, FlowTable
 from harness.privacy.devices import count_rules_of_one_host, ends_of_flows
 from harness.release.manifest import HEADER, MODEL, RULES, TREE
 from harness.release.rules import fold_rules
-from harness.schemes.base import Scheme
+
+if TYPE_CHECKING:
+    from harness.engine.jvm import Model
 
 _ROWS_TO_CHECK = 100_000  # the gate scores this many training rows again, from the files
 
 
 class Trained(NamedTuple):
-    """What the owner and the gate need to know of the released tree."""
+    """What the manifest, the gate and the owner need to know of a tree that may be released."""
 
+    measures: dict[str, int]
+    thresholds: dict[str, set[float]]  # by column
     rules: int  # the leaves that training rows reach
     rules_of_one_host: int
     answers: Array  # the tree's class for each of the first training rows
 
+    @staticmethod
+    def load(folder: Path) -> "Trained":
+        """Return what `keep_model` left beside the folder of a model."""
+        trained: Trained = pickle.loads(_beside(folder).read_bytes())
+        return trained
 
-def prepare_all(flows: FlowTable, scheme: Scheme) -> Prepared:
-    """Prepare all rows as training rows."""
-    return prepare(flows, scheme, np.arange(flows.summary.rows), Declaration())
+
+def _beside(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.pickle")
 
 
-def train_model(table: Path, scheme: Scheme, folder: Path) -> Trained:
-    """Train on all rows, and write the files that come from Weka into `folder`. This runs in a worker."""
-    from harness.engine.jvm import Model
-
-    flows = FlowTable.load(table)
-    prepared, rows = prepare_all(flows, scheme), np.arange(flows.summary.rows)
-    model = Model.train(Learner(), prepared.columns, rows)
+def keep_model(folder: Path, model: "Model", flows: FlowTable, prepared: Prepared, rows: Array) -> None:
+    """Write the files that come from Weka into `folder`, for a model of these `rows`. This runs in a worker."""
     assert model.tree
     thresholds = model.exact_thresholds()
-
+    folder.mkdir(exist_ok=True)
     model.save(folder / MODEL)
     write_arff(folder / HEADER, prepared.columns, rows[:0])
     (folder / TREE).write_text(model.text, "utf-8")
-    (folder / RULES).write_text(fold_rules(model.tree, thresholds, prepared.shown), "utf-8")
+    (folder / RULES).write_text(fold_rules(model.tree, thresholds, prepared.shown, prepared.ranged), "utf-8")
 
     rules = list(_rows_of_leaves(model.tree, thresholds, prepared.columns, rows))
-    of_one_host = count_rules_of_one_host(rules, ends_of_flows(flows, scheme.guarantee.min_hosts))
-    return Trained(len(rules), of_one_host, model.predict(prepared.columns, rows[:_ROWS_TO_CHECK])[0])
+    of_one_host = count_rules_of_one_host(rules, ends_of_flows(flows, prepared.scheme.guarantee.min_hosts))
+    answers, _ = model.predict(prepared.columns, rows[:_ROWS_TO_CHECK])
+    trained = Trained(model.measures, model.tree.thresholds(), len(rules), of_one_host, answers)
+    _beside(folder).write_bytes(pickle.dumps(trained))
 
 
 def _rows_of_leaves(
@@ -66,6 +71,8 @@ def _rows_of_leaves(
         cells = columns[node.attribute].data[here]
         if node in thresholds:
             cells = np.where(np.isnan(cells), -1, cells.astype(np.float64) > thresholds[node])
+        elif node.children[-1].operator == "!=":
+            cells = np.where(cells < 0, -1, cells != columns[node.attribute].names.index(node.children[0].value))
         order = np.argsort(cells, kind="stable")
         branches, starts = np.unique(cells[order], return_index=True)
         for branch, reaching in zip(branches.tolist(), np.split(here[order], starts[1:]), strict=True):

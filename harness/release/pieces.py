@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from harness.flows.batch import Batch
-from harness.flows.choices import FileChoices, find_column, name_key
+from harness.flows.choices import find_column, name_key
 from harness.flows.conversion import convert
 from harness.flows.endpoints import has_endpoints, port_column, split_endpoints
 from harness.flows.formats import read_batches
@@ -18,6 +18,7 @@ from harness.flows.text import check_no_dots_are_lost, class_key
 from harness.privacy.rare import RARE
 from harness.release import format_1
 from harness.release.manifest import Attribute, Manifest
+from harness.release.site import Site
 from harness.schemes.base import Scheme
 
 _CELLS_AT_ONCE = 2**22
@@ -43,13 +44,13 @@ class Piece:
         return len(self.labelled)
 
 
-def read_pieces(manifest: Manifest, logs: Sequence[Path], choices: FileChoices) -> Iterator[Piece]:
+def read_pieces(manifest: Manifest, logs: Sequence[Path], site: Site) -> Iterator[Piece]:
     """Read the logs, apply the release's scheme, and yield the rows in their order."""
-    schemes = manifest.schemes()
+    schemes = site.schemes(manifest)
     rows_at_once = _CELLS_AT_ONCE // len(manifest.columns)
     for path in logs:
         # An archive holds several files, and each counts its own rows.
-        for _, batches_of_file in groupby(_model_columns(manifest, path, choices), key=lambda batch: batch.file):
+        for _, batches_of_file in groupby(_model_columns(manifest, path, site), key=lambda batch: batch.file):
             first_row = 1
             for batches in _gathered(batches_of_file, rows_at_once):
                 piece = _piece(manifest, schemes, batches, first_row)
@@ -57,11 +58,11 @@ def read_pieces(manifest: Manifest, logs: Sequence[Path], choices: FileChoices) 
                 first_row += len(piece)
 
 
-def _model_columns(manifest: Manifest, path: Path, choices: FileChoices) -> Iterator[Batch]:
+def _model_columns(manifest: Manifest, path: Path, site: Site) -> Iterator[Batch]:
     """Yield the batches of a log with just the model's columns, under the model's names."""
     seen: set[str] = set()
     spellings = {name_key(column.name): column.name for column in manifest.columns}
-    for raw in read_batches(path, choices):
+    for raw in read_batches(path, site.files):
         batch = _with_port_columns(manifest, format_1.with_raw_durations(raw) if manifest.is_format_1 else raw)
         seen.update(batch.cells)
         if not batch.sparse:
@@ -113,7 +114,9 @@ def _piece(manifest: Manifest, schemes: Mapping[str, Scheme], batches: list[Batc
         column, odd_cells[feature.name] = converted.column, converted.odd_cells
         if feature.type is ColumnKind.ADDRESS:
             check_no_dots_are_lost(batches[0].file, feature.name, column)
-        if feature.values is not None:
+        if feature.name in schemes and schemes[feature.name].numeric:
+            column = column.recode(_model_values(manifest, schemes, feature, column.names)).as_numbers()
+        elif feature.values is not None:
             if manifest.is_format_1:
                 column = format_1.with_escapes(column, feature.values)
             column = column.recode(_model_values(manifest, schemes, feature, column.names), feature.values)

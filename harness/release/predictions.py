@@ -13,11 +13,11 @@ import pyarrow.csv
 from harness.engine.arff import write_arff
 from harness.execution.cache import Cache
 from harness.execution.resources import Resources
-from harness.flows.choices import FileChoices
 from harness.flows.folders import log_files
 from harness.flows.unpacking import require_file
 from harness.outputs import check_output, publish
 from harness.release.detector import Answers, Detector
+from harness.release.site import Site
 from harness.report.render import inert
 
 PREDICTIONS = "predictions.csv"
@@ -59,7 +59,7 @@ class _FileNames:
 
 
 def write_predictions(
-    release: Path, logs: Sequence[Path], choices: FileChoices, out: Path, with_arff: bool, resources: Resources
+    release: Path, logs: Sequence[Path], site: Site, out: Path, with_arff: bool, resources: Resources
 ) -> Totals:
     """Write `predictions.csv` into `out`; with `with_arff`, also the rows as the model takes them."""
     detector = Detector(release)
@@ -70,7 +70,7 @@ def write_predictions(
     totals = Totals(empty=[column.name for column in detector.manifest.features])
     with Cache(resources.cache).scratch() as scratch:
         with pyarrow.csv.CSVWriter(scratch / PREDICTIONS, _SCHEMA) as writer:
-            for answers in detector.classify(files, choices, resources, scratch):
+            for answers in detector.classify(files, site, resources, scratch):
                 writer.write(_as_table(answers, file_names.of(answers.piece.file)))
                 if with_arff:
                     rows = np.arange(len(answers.piece))

@@ -1,21 +1,27 @@
-"""What `release` refuses before it trains."""
+"""What `release` refuses."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from harness.analysis.recommendation import Recommendation
 from harness.errors import InputError
 from harness.experiment.prepare import Prepared
 from harness.flows.table import FlowTable
 from harness.outputs import entries_of, refuse_other_output
 from harness.release.manifest import FILES, MANIFEST
+from harness.release.model import Trained
+from harness.report.advice import no_recommendation, why
 from harness.schemes.base import Scheme
 
 
-def check_scheme(scheme: Scheme) -> None:
-    """Refuse a scheme that does not say that it may be released."""
+def check_scheme(scheme: Scheme, portable: bool) -> None:
+    """Refuse a scheme that does not say that it may be released, or that names networks where none is wanted."""
+    if portable and not scheme.portable:
+        raise InputError(f"{scheme.name} names networks, which --portable forbids. Leave one of the two out.")
     if not scheme.releasable:
         raise InputError(
             f"{scheme.name} cannot be released, because each value must stand for {scheme.guarantee}. "
-            f"Use --scheme k-prefix:{max(scheme.guarantee.min_hosts, 2)}."
+            f"Use --scheme k-range:{max(scheme.guarantee.min_hosts, 2)}."
         )
 
 
@@ -29,23 +35,52 @@ def check_target(out: Path, force: bool) -> None:
         raise InputError(f"{out} holds a release already. Choose another --out, or add --force to replace it.")
 
 
-def check_groups(prepared: Prepared) -> None:
-    """Refuse a scheme whose values, on this table, hide too few hosts or use too much of their addresses."""
+def those_that_hide(choices: Sequence[Prepared]) -> list[Prepared]:
+    """Return the schemes whose values meet the guarantee on this table, and refuse the table if there is none."""
+    objections = [_objection_to_groups(prepared) for prepared in choices]
+    if all(objections):
+        raise InputError(f"{objections[0]} Use --scheme k-range:{max(choices[0].scheme.guarantee.min_hosts, 2)}.")
+    return [prepared for prepared, objection in zip(choices, objections, strict=True) if not objection]
+
+
+def _objection_to_groups(prepared: Prepared) -> str:
     scheme, guarantee = prepared.scheme, prepared.scheme.guarantee
-    remedy = f"Use --scheme k-prefix:{max(guarantee.min_hosts, 2)}."
     for name, address in prepared.addresses.items():
         exposure = address.exposure()
         smallest = min(exposure.group_sizes, default=guarantee.min_hosts)
         if smallest < guarantee.min_hosts:
-            raise InputError(
+            return (
                 f"Under {scheme.name}, the smallest group of '{name}' has {smallest} of the {guarantee.min_hosts} "
-                f"hosts that --min-hosts asks for. {remedy}"
+                "hosts that --min-hosts asks for."
             )
         if exposure.splits_a_block:
-            raise InputError(
+            return (
                 f"Under {scheme.name}, '{name}' tells hosts apart within {guarantee.min_addresses:,} addresses, "
-                f"which --min-addresses forbids. {remedy}"
+                "which --min-addresses forbids."
             )
+    return ""
+
+
+def require_winner(recommendation: Recommendation) -> str:
+    """Return the scheme to release, or refuse to release a detector that is no use."""
+    if recommendation.winner:
+        return recommendation.winner
+    tradeoff = recommendation.tradeoff
+    if not recommendation.candidates:
+        reasons = [
+            f"Under {scheme}, {why(recommendation, scheme)} in one of the splits." for scheme in tradeoff.schemes
+        ]
+        raise InputError(f"Nothing was released. {reasons[0]} Leave --scheme out, to have one chosen.")
+    reasons = [reason.removeprefix("No recommendation: ") for reason in no_recommendation(recommendation)]
+    raise InputError(
+        f"Nothing was released, because {' '.join(reasons)} `iptrunc study` shows whether any scheme detects more."
+    )
+
+
+def check_tree(trained: Trained) -> None:
+    """Refuse a tree of one leaf, which can arise although the trees of the splits had rules."""
+    if trained.measures["nodes"] == 1:
+        raise InputError("Nothing was released, because the tree gives every row one class. Give more rows.")
 
 
 def check_classes(flows: FlowTable) -> None:

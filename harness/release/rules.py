@@ -3,17 +3,18 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from harness.engine.tree import INDENT, Node
 
 _PREAMBLE = """\
 # Follow, at each level, the one line that fits, until a class appears. The brackets count training rows.
-# An address stands for the longest prefix of its column in manifest.json that contains it.
+# Where a column has networks, an address belongs to the longest one in manifest.json that contains it.
 # `otherwise` covers the values in manifest.json that no training row brought this far.
 # For a missing or unknown value Weka weighs all branches: use `iptrunc predict`.
 """
+_ON_RANGES = "# Addresses compare in this order: exempt hosts, cells that are no address, IPv4, IPv6.\n"
 _OTHERWISE = "otherwise"
 _WIDTH = 110
 
@@ -25,7 +26,9 @@ class _Branch(NamedTuple):
     nodes: list[Node]
 
 
-def fold_rules(root: Node, thresholds: Mapping[Node, float], shown: Callable[[str, str], str]) -> str:
+def fold_rules(
+    root: Node, thresholds: Mapping[Node, float], shown: Callable[[str, str], str], ranged: Collection[str]
+) -> str:
     """Return the text of `rules.txt`.
 
     Parameters
@@ -36,10 +39,16 @@ def fold_rules(root: Node, thresholds: Mapping[Node, float], shown: Callable[[st
         That of each numeric split, with all its digits.
     shown
         Takes a column and a value, and adds the length to a prefix that is printed without it.
+    ranged
+        The address columns that are numbers. `shown` makes addresses of their thresholds.
     """
     if not root.children:
         return f"{_PREAMBLE}always {_verdict([root])}\n"
-    folder = _Folder(root, thresholds, shown)
+    spelled = {
+        split: shown(split.attribute, repr(number)) if split.attribute in ranged else repr(number).removesuffix(".0")
+        for split, number in thresholds.items()
+    }
+    folder = _Folder(root, spelled, shown)
     lines: list[str] = []
     path = [folder.branches([root])]  # for each open level, its remaining branches; a tree can be too deep to recurse
     while path:
@@ -52,13 +61,13 @@ def fold_rules(root: Node, thresholds: Mapping[Node, float], shown: Callable[[st
             path.append(folder.branches(branch.nodes))
         else:
             lines[-1] += " " + _verdict(branch.nodes)
-    return _PREAMBLE + "\n".join(lines) + "\n"
+    return _PREAMBLE + (_ON_RANGES if ranged else "") + "\n".join(lines) + "\n"
 
 
 class _Folder:
     """Joins the branches of a tree that have the same outcome."""
 
-    def __init__(self, root: Node, thresholds: Mapping[Node, float], shown: Callable[[str, str], str]) -> None:
+    def __init__(self, root: Node, thresholds: Mapping[Node, str], shown: Callable[[str, str], str]) -> None:
         self._thresholds = thresholds
         self._shown = shown
         self._outcome = _number_outcomes(root, thresholds)
@@ -69,9 +78,12 @@ class _Folder:
         # For each value or side of the test, the child that it leads to in each of the splits.
         by_value = [list(nodes) for nodes in zip(*(node.children for node in splits), strict=True)]
         if split in self._thresholds:
-            threshold = repr(self._thresholds[split]).removesuffix(".0")
             for nodes in by_value:
-                yield _Branch([name, nodes[0].operator, threshold], nodes)
+                yield _Branch([name, nodes[0].operator, self._thresholds[split]], nodes)
+            return
+        if split.children[-1].operator == "!=":  # `J48 -B` tests one value against all others
+            for nodes in by_value:
+                yield _Branch([name, nodes[0].operator, _word(self._shown(split.attribute, nodes[0].value))], nodes)
             return
 
         default_class = _commonest_class([nodes for nodes in by_value if _is_empty(nodes)])
@@ -88,7 +100,7 @@ class _Folder:
             yield _Branch([_OTHERWISE], otherwise)
 
 
-def _number_outcomes(root: Node, thresholds: Mapping[Node, float]) -> dict[Node, int]:
+def _number_outcomes(root: Node, thresholds: Mapping[Node, str]) -> dict[Node, int]:
     """Give nodes the same number if they decide alike: by the same class, or the same test with the same outcomes."""
     numbers: dict[object, int] = {}
     outcome: dict[Node, int] = {}
@@ -96,7 +108,8 @@ def _number_outcomes(root: Node, thresholds: Mapping[Node, float]) -> dict[Node,
         for child in split.children:
             if not child.children:
                 outcome[child] = numbers.setdefault(child.label, len(numbers))
-        shape = split.attribute, thresholds.get(split), tuple(outcome[child] for child in split.children)
+        test = split.attribute, thresholds.get(split, split.children[0].value)
+        shape = test, tuple(outcome[child] for child in split.children)
         outcome[split] = numbers.setdefault(shape, len(numbers))
     return outcome
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
-from harness.analysis.numbers import ORIGINAL
-from harness.analysis.recommendation import recommended_scheme
+from harness.analysis.recommendation import Recommendation
 from harness.analysis.tradeoff import Tradeoff
 from harness.report.document import Figure, Gallery
 from harness.report.plotting import GREY, Style, add_legend, finish, new_plot, scheme_styles
@@ -36,16 +35,16 @@ def _frontier(tradeoff: Tradeoff, measure: str) -> Figure:
         axes.set(xlabel="Schemes (this learner has no single tree)", xticks=[])
 
     legend = _draw_schemes(axes, tradeoff, points)
-    recommended = recommended_scheme(tradeoff)
-    if recommended is not None:
-        legend |= _draw_ring(axes, points[recommended])
+    recommendation = Recommendation(tradeoff)
+    if recommendation.winner:
+        legend |= _draw_ring(axes, points[recommendation.winner])
     hiding = [point for scheme, point in points.items() if tradeoff.hides(scheme)]
     if len(hiding) < len(points):
         legend["hollow: hides\ntoo little"] = {"linestyle": ""}
     if tradeoff.has_trees:
         legend |= _draw_steps(axes, hiding)
-    if ORIGINAL in points:
-        legend |= _draw_least_acceptable(axes, points[ORIGINAL].detection - tradeoff.run.tolerance)
+    if recommendation.winner:
+        legend |= _draw_least_acceptable(axes, points[recommendation.best(measure)].detection - tradeoff.run.tolerance)
     legend |= _draw_majority(axes, tradeoff.majority(measure))
     add_legend(axes, legend)
 

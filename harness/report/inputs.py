@@ -1,8 +1,12 @@
 """What was understood of the input, in words."""
 
 from collections import Counter
+from collections.abc import Collection, Sequence
 
+from harness.flows.addresses import parse_address
 from harness.flows.table import ColumnKind, TableSummary
+from harness.schemes.base import Scheme
+from harness.schemes.scope import Scope
 
 _CLASSES_LISTED = 30
 _LISTED_FOR_ONE_REASON = 20  # Suricata's statistics alone have hundreds of columns
@@ -71,3 +75,14 @@ def deciding_columns(summary: TableSummary) -> list[str]:
         f"{subject} decides the class nearly alone, so a tree hardly needs the addresses, and all schemes may look "
         "alike. If that would not hold for new traffic, use --drop."
     ]
+
+
+def hosts_at_home(schemes: Sequence[Scheme], hosts: Collection[str]) -> list[str]:
+    """Say how many hosts `scope` takes to be at home, if it is among the schemes."""
+    for scheme in schemes:
+        if isinstance(scheme, Scope):
+            addresses = list(filter(None, map(parse_address, hosts)))
+            at_home = sum(scheme.home.match(address) is not None for address in addresses)
+            where = "the private ranges; --home names others" if scheme.has_default_home else "as --home says"
+            return [f"Hosts at home, for scope: {at_home:,} of {len(addresses):,} ({where})"]
+    return []

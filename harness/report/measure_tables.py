@@ -27,12 +27,12 @@ _BRIEF_COLUMNS = [
     _Column("nodes", "Nodes"),
     _Column("smallest_group", "Smallest group"),
     _Column("lone_hosts", "Lone hosts"),
+    _Column("disclosed", "Disclosed"),
 ]
 _FULL_COLUMNS = [
     *_BRIEF_COLUMNS,
     _Column("nonempty_nodes", "Without empty leaves"),
     _Column("depth", "Depth"),
-    _Column("named_addresses", "Address values named"),
 ]
 _EXEMPT_COLUMN = _Column("exempt_hosts", "Exempt hosts")
 _CLASSES_SHOWN = 12
@@ -59,7 +59,8 @@ def _schemes_table(tradeoff: Tradeoff, columns: Sequence[_Column]) -> Table:
         rows.append([name, *values])
     note = (
         "Smallest group: the fewest training hosts behind one value. Lone hosts: those alone behind theirs. "
-        "Both are the worst of any split. The majority class is a detector that always gives the commonest class."
+        "Both are the worst of any split. Disclosed: the hosts, networks or boundaries of ranges that a release would "
+        "name. The majority class is a detector that always gives the commonest class."
     )
     if "cryptopan" in tradeoff.by_scheme:
         note += " cryptopan only renames hosts: it neither prunes the tree nor groups them."
@@ -81,7 +82,7 @@ def class_section(tradeoff: Tradeoff, folded: bool) -> Section:
 
 
 def _class_table(tradeoff: Tradeoff) -> Table:
-    pooled = {scheme: tradeoff.matrices(scheme).sum(axis=0) for scheme in tradeoff.by_scheme}
+    pooled = {scheme: tradeoff.pooled(scheme) for scheme in tradeoff.by_scheme}
     columns = {}
     for scheme, matrix in pooled.items():
         columns[f"{scheme} recall"] = 100 * metrics.recall(matrix)

@@ -1,7 +1,8 @@
 """The page of a study, which tells the owner of some traffic which scheme to use."""
 
-from harness.analysis.recommendation import recommendation
+from harness.analysis.recommendation import Recommendation
 from harness.analysis.tradeoff import Tradeoff, with_results
+from harness.report.advice import advice
 from harness.report.appendices import failure_lines
 from harness.report.document import Answer, Block, Page, Section
 from harness.report.equivalence import equivalence_table, our_samples
@@ -19,11 +20,11 @@ def study_page(run: StoredRun, tradeoffs: list[Tradeoff]) -> Page:
     recommendations = []
     warnings = [line for source in run.inputs.values() for line in deciding_columns(source.summary)]
     for tradeoff in tradeoffs:
-        sentence = recommendation(tradeoff)
+        sentence, *remarks = advice(Recommendation(tradeoff))
         if len(tradeoffs) > 1:
             sentence = f"{tradeoff.classifier}. {sentence}"
-        recommendations.append(sentence)
-        opening += [Answer(sentence), *warnings]
+        recommendations.append("\n".join([sentence, *remarks]))
+        opening += [Answer(sentence), *remarks, *warnings]
         if tradeoff.by_scheme:
             opening += [frontiers(tradeoff), summary_table(tradeoff)]
 

@@ -3,9 +3,12 @@
 Its rows are the actual classes and its columns the predicted ones. One more column counts the rows without an answer.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from harness.flows.table import Array
+from harness.flows.text import class_key
 
 
 def _ratio(part: Array, whole: Array) -> Array:
@@ -21,6 +24,15 @@ def recall(confusion: Array) -> Array:
 def precision(confusion: Array) -> Array:
     """Return, for each class, the share of the rows given to it that belong to it."""
     return _ratio(confusion.diagonal(), confusion[:, :-1].sum(axis=0))
+
+
+def by_class(confusion: Array, classes: Sequence[str]) -> dict[str, float]:
+    """Return each class's recall and precision in percent, under the names that `results.csv` uses."""
+    return {
+        f"{measure}:{class_key(label)}": float(100 * share)
+        for measure, shares in (("recall", recall(confusion)), ("precision", precision(confusion)))
+        for label, share in zip(classes, shares, strict=True)
+    }
 
 
 def accuracy(confusion: Array) -> float:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from harness.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 
 
 def migrate(details: dict[str, Any], results: pd.DataFrame) -> None:
@@ -17,6 +17,8 @@ def migrate(details: dict[str, Any], results: pd.DataFrame) -> None:
         )
     if details["format"] == 1:
         _from_format_1(details, results)
+    if details["format"] == 2:
+        _from_format_2(details, results)
 
 
 def _from_format_1(details: dict[str, Any], results: pd.DataFrame) -> None:
@@ -29,3 +31,10 @@ def _from_format_1(details: dict[str, Any], results: pd.DataFrame) -> None:
             command.replace("-cp weka.jar", '-Dfile.encoding=UTF-8 -cp "$(iptrunc classpath)"', 1)
             for command in cell["stock_commands"]
         ]
+
+
+def _from_format_2(details: dict[str, Any], results: pd.DataFrame) -> None:
+    details["format"] = 3
+    results["portable"] = results["scheme"] == "drop"
+    # The nearest count that it has. It counts a value once for each column, and `any-other` too.
+    results["disclosed"] = results["train_addresses"]

@@ -23,15 +23,17 @@ _CELL_COLUMNS = ["dataset", "train", "test", "scheme", "classifier", "status"]
 _COUNT_COLUMNS = [
     *("tested", "correct", "nodes", "leaves", "empty_leaves", "nonempty_nodes", "depth"),
     *("train_addresses", "test_addresses", "source_addresses", "destination_addresses"),
-    *("smallest_group", "lone_hosts", "exempt_hosts", "named_addresses"),
+    *("smallest_group", "lone_hosts", "exempt_hosts", "named_addresses", "disclosed"),
 ]
 _RATE_COLUMNS = ["accuracy", "majority_accuracy", "macro_recall", "majority_macro_recall", "tpr", "fpr", "tnr", "fnr"]
-# Every table of results has these columns, in this order. Those of each class follow, and `verified`.
+# Every table of results has these columns, in this order. Those of each class follow, and `verified`, or a
+# study's `recommendation` and `why`.
 _COLUMN_TYPES: dict[str, Any] = {
     **dict.fromkeys(_CELL_COLUMNS, "str"),
     **dict.fromkeys(_COUNT_COLUMNS, "Int64"),
     **dict.fromkeys(_RATE_COLUMNS, "float"),
     "releasable": "boolean",
+    "portable": "boolean",
     "cause": "str",
     "cell": "str",
 }

@@ -1,7 +1,7 @@
 """What every scheme has in common."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import ClassVar, Self
@@ -29,6 +29,8 @@ class Scheme:
 
     usage: ClassVar[str]  # such as `truncate:BITS`
     keeps_columns: ClassVar[bool] = True
+    numeric: ClassVar[bool] = False  # its values spell numbers, and the learner sees them as such
+    portable: ClassVar[bool] = False  # its values name no network
 
     @classmethod
     def parse(cls, argument: str | None) -> Self:
@@ -68,6 +70,14 @@ class Scheme:
         """Return the scheme with the user's secret key, if it takes one."""
         return self
 
+    def with_home(self, home: PrefixTable) -> Self:
+        """Return the scheme with the user's own networks, if it takes them."""
+        return self
+
+    def narrowed(self, thresholds: Collection[float]) -> Self:
+        """Return a numeric scheme without all that it need not know to answer tests against these thresholds."""
+        return self
+
     def for_release(self) -> Self:
         """Return the scheme as a release applies it."""
         return self
@@ -95,9 +105,14 @@ class Scheme:
             if address and not self.is_exempt(host, address):
                 yield address
 
+    @property
+    def may_merge(self) -> bool:
+        """Whether a column with too few hosts becomes one value."""
+        return self.merges_small_columns and self.releasable and not self.portable
+
     def merges(self, hosts: Sequence[str]) -> bool:
         """Tell whether a column with these hosts has too few to hide among, and so becomes one value."""
-        if not (self.merges_small_columns and self.releasable):
+        if not self.may_merge:
             return False
         enough = islice(self.addresses_to_hide(hosts), self.guarantee.min_hosts)
         return len(list(enough)) < self.guarantee.min_hosts
@@ -108,10 +123,11 @@ class Scheme:
         for host in hosts:
             address = parse_address(host)
             exempt.append(self.is_exempt(host, address))
-            values.append(self._exempt_value(host, address) if exempt[-1] else self.value(host, address))
+            values.append(self.exempt_value(host, address) if exempt[-1] else self.value(host, address))
         return values, exempt
 
-    def _exempt_value(self, host: str, address: Prefix | None) -> str:
+    def exempt_value(self, host: str, address: Prefix | None) -> str:
+        """Return the value of a host that stays as it is."""
         # The exempt host 10.0.0.0 must not merge with the prefix that is written 10.0.0.0.
         return f"{host}/{address.width}" if address and self.shown(host) != host else host
 
@@ -121,11 +137,20 @@ def whole_number(argument: str | None) -> int | None:
     return int(argument) if argument and re.fullmatch(r"[0-9]{1,9}", argument) else None
 
 
+def least_hosts(argument: str | None, scheme: str) -> int:
+    """Read the K of a scheme that forms groups of K hosts."""
+    k = whole_number(argument)
+    if k is None or k < 2:
+        raise ValueError(f"give a K of 2 or more, as in {scheme}:16")
+    return k
+
+
 @dataclass(frozen=True)
 class OneValue(Scheme):
     """Takes the place of a releasable scheme in a column with too few hosts to hide among."""
 
     usage = "one value"
+    portable = True
 
     def value(self, host: str, address: Prefix | None) -> str:
         return CATCH_ALL

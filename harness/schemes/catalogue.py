@@ -14,9 +14,11 @@ from harness.privacy.guarantee import Guarantee
 from harness.schemes.base import Scheme
 from harness.schemes.cryptopan import KEY_BYTES, Pseudonyms
 from harness.schemes.kprefix import KPrefix
+from harness.schemes.krange import KRange
+from harness.schemes.scope import Scope, parse_networks
 from harness.schemes.simple import Drop, Original, Truncate
 
-_BUILT_IN: list[type[Scheme]] = [Original, Truncate, Pseudonyms, KPrefix, Drop]
+_BUILT_IN: list[type[Scheme]] = [Original, Truncate, Pseudonyms, KPrefix, KRange, Scope, Drop]
 
 
 @cache
@@ -52,17 +54,23 @@ class SchemeChoices:
     exempt: Path | None = None
     key_file: Path | None = None
     guarantee: Guarantee = field(default_factory=Guarantee)
+    home: Sequence[str] = ()  # the user's own networks, for `scope`
 
     def __post_init__(self) -> None:
         for name in self.names:
             parse_scheme(name)  # so that a mistyped name is refused before any work
+        if self.home and not all(map(self.guarantee.allows, parse_networks(self.home).prefixes)):
+            raise InputError(
+                f"A network of --home is too small, so its role would tell hosts apart. Give at least the "
+                f"/{self.guarantee.longest_prefix(32)}, or the /{self.guarantee.longest_prefix(128)}, around it."
+            )
 
     def portable_options(self) -> list[str]:
         """Return the options that make the same groups on another machine. The key does not change any count."""
         options = [f"--exempt={self.exempt.name}"] if self.exempt else []
         if self.guarantee.min_addresses != Guarantee().min_addresses:
             options.append(f"--min-addresses={self.guarantee.min_addresses}")
-        return options
+        return options + [f"--home={network}" for network in self.home]
 
     def schemes(self, merge_small_columns: bool = False) -> list[Scheme]:
         """Read the exempt list and the key, and return each scheme once."""
@@ -74,6 +82,8 @@ class SchemeChoices:
             replace(scheme, exempt=exempt, guarantee=self.guarantee, merges_small_columns=merge_small_columns)
             for scheme in distinct.values()
         ]
+        if self.home:
+            schemes = [scheme.with_home(parse_networks(self.home)) for scheme in schemes]
         if self.key_file:
             key = _read_key(self.key_file)
             schemes = [scheme.with_key(key) for scheme in schemes]

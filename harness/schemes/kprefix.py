@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Self
 
 from harness.flows.addresses import Prefix, PrefixTable, parse_prefix
-from harness.schemes.base import CATCH_ALL, Scheme, whole_number
+from harness.schemes.base import CATCH_ALL, Scheme, least_hosts
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,7 @@ class KPrefix(Scheme):
 
     @classmethod
     def parse(cls, argument: str | None) -> Self:
-        k = whole_number(argument)
-        if k is None or k < 2:
-            raise ValueError("give a K of 2 or more, as in k-prefix:16")
-        return cls(k)
+        return cls(least_hosts(argument, "k-prefix"))
 
     @property
     def name(self) -> str:

@@ -23,6 +23,7 @@ class Drop(Scheme):
 
     usage = "drop"
     keeps_columns = False
+    portable = True
 
     @property
     def releasable(self) -> bool:

@@ -15,7 +15,7 @@ from benchmarks.stock import printed_commands, run_stock, stock_counts
 from tests.support import iptrunc, iptrunc_process, results, shared, traffic
 
 COUNTS = ["tested", "correct", "nodes", "leaves"]
-SCHEMES = ["original", "truncate:8", "k-prefix:16", "drop"]
+SCHEMES = ["original", "truncate:8", "k-prefix:16", "k-range:16", "scope", "drop"]
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def test_a_split(demo, tmp_path, scheme):
     assert stock_counts(output) == demo.loc["1~2", scheme][COUNTS].to_dict()
 
 
-@pytest.mark.parametrize("scheme", ["original", "truncate:8"])
+@pytest.mark.parametrize("scheme", ["original", "truncate:8", "scope"])
 def test_cross_validation_and_the_four_rates(demo, tmp_path, scheme):
     [output] = stock_on_converted(tmp_path, "generated-demo", "--scheme", scheme, "--train", "all")
     ours = demo.loc["all", scheme]
@@ -65,10 +65,11 @@ def test_the_four_rates_to_all_digits(demo, worker, tmp_path):
     assert list(demo.loc["all", "original"][["tpr", "fpr", "tnr", "fnr"]]) == pytest.approx(theirs, abs=1e-12)
 
 
-def test_k_prefix_is_fitted_for_each_fold(demo, tmp_path):
-    folds = pd.DataFrame(map(stock_counts, stock_on_converted(tmp_path, "generated-demo", "--scheme", "k-prefix:16")))
+@pytest.mark.parametrize("scheme", ["k-prefix:16", "k-range:16"])
+def test_a_scheme_that_is_fitted_for_each_fold(demo, tmp_path, scheme):
+    folds = pd.DataFrame(map(stock_counts, stock_on_converted(tmp_path, "generated-demo", "--scheme", scheme)))
     assert len(folds) == 10
-    assert folds[COUNTS[:2]].sum().to_dict() == demo.loc["all", "k-prefix:16"][COUNTS[:2]].to_dict()
+    assert folds[COUNTS[:2]].sum().to_dict() == demo.loc["all", scheme][COUNTS[:2]].to_dict()
 
 
 def test_a_clean_csv_as_stock_weka_reads_it(flows_csv):

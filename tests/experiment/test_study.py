@@ -9,9 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import harness
-from harness.analysis.recommendation import recommendation
-from harness.analysis.tradeoff import all_tradeoffs
-from harness.results.stored import StoredRun, read_stored
 from tests.support import all_text, iptrunc, results, traffic
 
 
@@ -30,7 +27,8 @@ def test_the_default_study(studied):
         "truncate:16",
         "truncate:24",
         "k-prefix:16",
-        "k-prefix:64",
+        "k-range:16",
+        "scope",
         "drop",
     ]
     assert (
@@ -41,7 +39,14 @@ def test_the_default_study(studied):
     assert list(table.named_addresses[["truncate:8", "drop"]]) == [4, 0]
     assert table.majority_accuracy["drop"] == pytest.approx(100 * (frame.attack == "normal").mean())
     assert printed.index("Address columns: src, dst") < printed.index("Trainings")
-    assert printed.splitlines()[-1].startswith("Use truncate:8: every value stands for 20 or more hosts")
+    assert "\nUse k-range:16: " in printed
+    assert list(table.disclosed[["truncate:8", "k-range:16", "scope", "drop"]]) == [6, 1, 0, 0]
+    assert list(table.recommendation[["original", "truncate:8", "k-range:16"]]) == [
+        "neither",
+        "qualifying",
+        "recommended",
+    ]
+    assert table.why["truncate:8"] == "it discloses more than k-range:16"
     assert "\x1b" not in printed
 
 
@@ -55,20 +60,6 @@ def test_measures_by_class_follow_from_the_confusion_matrix(studied):
     assert row["precision:normal"] == pytest.approx(
         100 * right["normal"] / counts.groupby("predicted").rows.sum()["normal"]
     )
-
-
-@pytest.mark.parametrize(
-    ("changes", "sentence"),
-    [
-        ({"tolerance": 100}, "Use truncate:24"),
-        ({"tolerance": 100, "min_hosts": 1000}, "Use drop: the detector needs no addresses"),
-        ({"min_hosts": 1000}, "No scheme qualifies"),
-    ],
-)
-def test_the_recommendation(studied, changes, sentence):
-    run = StoredRun(**vars(StoredRun.parse(read_stored(studied[0]))) | changes)
-    run.results.loc[run.results.scheme == "drop", "nodes"] = 999
-    assert recommendation(all_tradeoffs(run)[0]).startswith(sentence)
 
 
 @settings(max_examples=4)
@@ -87,7 +78,7 @@ def test_no_host_appears_in_any_output(tmp_path, capsys, hosts):
     frame.loc[:19, "peer"] = "00:15:17:2c:e5:2d"
     frame.to_csv(path := tmp_path / f"{hosts[2]}.csv", index=False)
     (tmp_path / "exempt").write_text(str(hosts[3]))
-    schemes = ["original", "truncate:1", "cryptopan", "k-prefix:2"]
+    schemes = ["original", "truncate:1", "cryptopan", "k-prefix:2", "k-range:2", "scope"]
     harness.study(
         path, "class", schemes=schemes, keep=frame.columns[1], folds=2, exempt=tmp_path / "exempt", out=tmp_path / "out"
     )

@@ -221,7 +221,8 @@ def test_the_fields_of_a_whole_nfdump_row(tmp_path):
     summary = read(tmp_path, changed(nh="0.0.0.0", ismc="00:00:00:00:00:00", mpls1="0-0-0", ra="192.0.2.200")).summary
     assert (summary.addresses, list(summary.left_out)) == (["src", "dst", "ra"], ["nh", "ismc"])
     assert summary.notes == [
-        "'ra' has fewer than 16 hosts, too few to hide among, so the schemes that can be released make it one value."
+        "'ra' has fewer than 16 hosts, too few to hide among, so the schemes that hide hosts in networks make it "
+        "one value."
     ]
 
 

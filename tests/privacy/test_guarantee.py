@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from functools import partial
 from ipaddress import ip_address, ip_network
 
 import numpy as np
@@ -12,8 +13,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import harness
+from harness.engine.learner import Learner
+from harness.experiment.cells import Declaration
+from harness.experiment.training import Training, run_training
 from harness.privacy.rare import merge_rare_values
-from harness.release.model import train_model
+from harness.release.model import keep_model
+from harness.results.splits import CrossValidation
 from harness.schemes.catalogue import parse_scheme
 from tests.support import NO_JAVA, all_text, awkward_traffic, iptrunc, read_logs, renaming, results, traffic
 
@@ -34,7 +39,8 @@ def with_class_of_each_host(frame, seed):
     """The class follows from the source, so a tree will use any column that tells the sources apart."""
     hosts = frame.src.unique()
     classes = np.random.RandomState(seed).choice(["normal", "bot"], len(hosts))
-    return frame.assign(attack=frame.src.map(dict(zip(hosts, classes, strict=True))))
+    attack = frame.src.map(dict(zip(hosts, classes, strict=True)))
+    return frame.assign(attack=attack.where(frame.port != 22, "scan"))  # so that something is left to detect
 
 
 @settings(max_examples=2)
@@ -74,41 +80,47 @@ def scattered_traffic(seed):
 
 
 @settings(max_examples=25)
-@given(st.integers(0, 10**6), st.sampled_from(["k-prefix:16", "k-prefix:40", "truncate:8", "truncate:16"]))
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from(["k-prefix:16", "k-prefix:40", "k-range:16", "k-range:4", "scope", "truncate:8", "truncate:16"]),
+)
 def test_moving_the_hosts_within_their_networks_changes_no_byte(worker, tmp_path_factory, seed, name):
     def trained(frame):
         folder = tmp_path_factory.mktemp("moved")
         frame.to_csv(folder / "flows.csv", index=False)
         merge_rare_values(read_logs([folder / "flows.csv"])).save(folder / "table")
         scheme = replace(parse_scheme(name), merges_small_columns=True).for_release()
-        worker.call(train_model, folder / "table", scheme, folder)
-        return model_files(folder)
+        keeper = partial(keep_model, folder / "r")
+        training = Training(folder / "table", CrossValidation(2), None, (scheme,), Learner(), Declaration(), keeper)
+        worker.call(run_training, training)
+        return model_files(folder / "r")
 
     frame, random = scattered_traffic(seed), np.random.RandomState(seed)
     assert trained(frame) == trained(frame.assign(src=moved(frame.src, random), dst=moved(frame.dst, random)))
 
 
-def test_the_same_through_the_command(tmp_path):
+@pytest.mark.parametrize("scheme", ["k-prefix:16", "k-range:16"])
+def test_the_same_through_the_command(tmp_path, scheme):
     frame, random = scattered_traffic(0), np.random.RandomState(0)
-    release(frame, tmp_path)
+    release(frame, tmp_path, "--scheme", scheme)
     before = model_files(tmp_path / "r"), (tmp_path / "r" / "manifest.json").read_bytes()
-    release(frame.assign(src=moved(frame.src, random), dst=moved(frame.dst, random)), tmp_path)
+    release(frame.assign(src=moved(frame.src, random), dst=moved(frame.dst, random)), tmp_path, "--scheme", scheme)
     assert (model_files(tmp_path / "r"), (tmp_path / "r" / "manifest.json").read_bytes()) == before
-    assert b"src = " in before[0][0]
+    assert b"src " in before[0][0]
 
 
 def test_a_full_pool_shows_neither_its_addresses_nor_their_number(tmp_path):
     frame = traffic(3000).assign(src=[f"10.1.0.{number % 203}" for number in range(3000)]).drop(columns="dst")
-    printed = release(frame, tmp_path)
+    printed = release(frame, tmp_path, "--scheme", "k-prefix:16")
     manifest = json.loads((tmp_path / "r" / "manifest.json").read_text())
     assert manifest["prefixes"] == {"src": ["10.1.0.0/24"]}
     assert not re.search(r"\b203\b", printed + json.dumps(manifest | {"quality": None}))
-    release(frame, tmp_path, "--min-addresses", 64)
+    release(frame, tmp_path, "--scheme", "k-prefix:16", "--min-addresses", 64)
     assert "WEAKER THAN THE DEFAULT" in iptrunc("audit", tmp_path / "r")
     assert "10.1.0.64/26 in 'src' is too small" in iptrunc("audit", tmp_path / "r", "--min-addresses", 256, status=1)
 
 
-@pytest.mark.parametrize("scheme", ["k-prefix:16", "truncate:8", "drop"])
+@pytest.mark.parametrize("scheme", ["k-prefix:16", "k-range:16", "truncate:8", "scope", "drop"])
 def test_a_router_ports_and_rare_values_in_a_release(tmp_path, scheme):
     frame = awkward_traffic()
     printed = release(frame, tmp_path, "--scheme", scheme)
@@ -131,7 +143,7 @@ def test_a_study_shows_placeholders_and_is_blocked_by_no_small_column(tmp_path):
     text = printed + all_text(tmp_path / "s" / "trees") + (tmp_path / "s" / "run.json").read_text()
     assert not re.search(r"\d+\.\d+\.\d+\.\d+|2001:db8|00:15:17|secret-tool", text)
     assert all(shown in text for shown in ("src = net#1/24", "agent = value#1", "agent = curl", path.name))
-    assert printed.splitlines()[-1].startswith("Use ")
+    assert "\nUse " in printed
     truncated = results(tmp_path / "s").set_index("scheme").loc["truncate:8"]
     assert (truncated.smallest_group, truncated.lone_hosts, truncated.releasable) == (20, 0, True)
     assert iptrunc("audit", tmp_path / "s", env=NO_JAVA).startswith("PASSED")
@@ -152,7 +164,7 @@ def test_a_scheme_finer_than_the_guarantee_is_never_recommended(tmp_path, capsys
     frame["dst"] = [f"2001:db8:0:{number % 2}::{number % 50}" for number in frame.index]
     table = harness.study(frame, "attack", schemes=["original", "truncate:7", "truncate:8"], folds=2, out=tmp_path)
     assert (table.smallest_group[1:] >= 16).all() and not table.releasable.any()
-    assert "No scheme qualifies" in capsys.readouterr().out
+    assert "none of these schemes meets the guarantee" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("label", ["bot at 10.3.7.1", "bot 0a030701", "bot 167970561", "bot at pc-10-3-7-1x", "bot {}"])

@@ -10,10 +10,10 @@ from harness.engine.learner import Learner
 from harness.errors import WorkerError
 from harness.execution.resources import Resources
 from harness.files import sha256
-from harness.flows.choices import FileChoices
 from harness.flows.table import Column
 from harness.release.gate import check_release
 from harness.release.manifest import open_release
+from harness.release.site import Site
 from tests.support import iptrunc, traffic
 
 
@@ -23,12 +23,12 @@ def test_a_model_that_does_not_open(released, flows_csv, tmp_path):
     (folder / "j48.model").write_bytes(b"no model")
     replace(manifest, checksums=manifest.checksums | {"j48.model": sha256(folder / "j48.model")}).write(folder)
     with pytest.raises(WorkerError, match="`predict` could not use it"):
-        check_release(folder, [flows_csv], FileChoices(), (), np.zeros(900), Resources(), tmp_path)
+        check_release(folder, [flows_csv], Site(), (), np.zeros(900), Resources(), tmp_path)
 
 
 def test_other_answers_than_the_trained_tree_gave(released, flows_csv, tmp_path):
     with pytest.raises(WorkerError, match="does not give the answers"):
-        check_release(released, [flows_csv], FileChoices(), (), np.zeros(900), Resources(), tmp_path)
+        check_release(released, [flows_csv], Site(), (), np.zeros(900), Resources(), tmp_path)
 
 
 @pytest.mark.parametrize("value", ["x" * 300, "Number of Leaves"], ids=["long", "like the summary"])

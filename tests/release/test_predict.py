@@ -9,10 +9,10 @@ import pytest
 from harness.engine.learner import Learner
 from harness.files import sha256
 from harness.flows import sources
-from harness.flows.choices import FileChoices
 from harness.flows.table import ColumnKind
 from harness.release import pieces
 from harness.release.manifest import Attribute, open_release
+from harness.release.site import Site
 from tests.support import FIXTURES, NO_JAVA, awkward_traffic, iptrunc, traffic
 
 
@@ -36,7 +36,7 @@ def test_any_format_without_labels_in_input_order(released, flows_csv, tmp_path)
 def test_a_long_file_comes_in_pieces(released, flows_csv, monkeypatch):
     monkeypatch.setattr(sources, "_BLOCK", 100)
     monkeypatch.setattr(pieces, "_CELLS_AT_ONCE", 1000)
-    found = list(pieces.read_pieces(open_release(released), [flows_csv], FileChoices()))
+    found = list(pieces.read_pieces(open_release(released), [flows_csv], Site()))
     sizes = [len(piece.labelled) for piece in found]
     assert max(sizes) < 300
     assert [piece.first_row for piece in found] == [1 + sum(sizes[:at]) for at in range(len(sizes))]
@@ -75,6 +75,14 @@ def test_the_release_of_format_2_opens(tmp_path):
     assert iptrunc("audit", FIXTURES / "release-2").startswith("PASSED")
 
 
+def test_the_release_of_format_3_opens(tmp_path):
+    """It has ranges, an exempt host, and options of J48."""
+    traffic(60, 5).to_csv(tmp_path / "new.csv", index=False)
+    found, _ = predictions(FIXTURES / "release-3", tmp_path, tmp_path / "new.csv")
+    assert found.equals(pd.read_csv(FIXTURES / "release-3-predictions.csv"))
+    assert iptrunc("audit", FIXTURES / "release-3").startswith("PASSED")
+
+
 def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new, 1))
 
@@ -86,7 +94,7 @@ def edit(path, old, new):
         (lambda folder: (folder / "rules.txt").unlink(), "rules.txt is missing"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "damaged"),
         (lambda folder: edit(folder / "manifest.json", "k-prefix:16", "k-prefix:17"), "damaged"),
-        (lambda folder: edit(folder / "manifest.json", '"format": 2', '"format": 3'), "Upgrade iptrunc"),
+        (lambda folder: edit(folder / "manifest.json", '"format": 3', '"format": 4'), "Upgrade iptrunc"),
         (lambda folder: (folder / "manifest.json").write_text(json.dumps({"name": "an app"})), "not a release"),
     ],
 )
@@ -119,6 +127,6 @@ def test_a_release_of_format_1_gets_the_cells_that_it_was_trained_on(tmp_path):
     frame.to_parquet(tmp_path / "typed")
     rows = frame.assign(duration=1).to_csv(index=False, sep="\t")
     (tmp_path / "zeek").write_text(f"#fields\t{rows}")
-    typed, zeek = pieces.read_pieces(manifest, [tmp_path / "typed", tmp_path / "zeek"], FileChoices())
+    typed, zeek = pieces.read_pieces(manifest, [tmp_path / "typed", tmp_path / "zeek"], Site())
     assert list(typed.columns["duration"].data) == [1000, 2000, 3000]
     assert list(typed.columns["proto"].data) == list(zeek.columns["proto"].data) == [0, 1, 2]

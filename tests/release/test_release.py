@@ -14,7 +14,7 @@ from tests.support import NO_JAVA, all_text, iptrunc, read_logs, results, shared
 def test_what_a_release_holds(released, flows_csv):
     manifest, frame, text = json.loads((released / "manifest.json").read_text()), traffic(), all_text(released)
     assert sorted(path.name for path in released.iterdir()) == sorted(FILES)
-    assert (manifest["format"], manifest["scheme"], manifest["quality"]["tested"]) == (2, "k-prefix:16", 900)
+    assert (manifest["format"], manifest["scheme"], manifest["quality"]["tested"]) == (3, "k-prefix:16", 900)
     assert manifest["guarantee"] == {"min_hosts": 16, "min_addresses": 256}
     assert "smallest_group" not in text
     assert flows_csv.name not in text and str(flows_csv.parent) not in text
@@ -28,7 +28,12 @@ def test_what_a_release_holds(released, flows_csv):
         (["--scheme", "cryptopan", "--min-hosts", 1], "cannot be released"),
         (["--scheme", "truncate:2"], "256 addresses"),
         (["--scheme", "truncate:2", "--min-addresses", 4], "smallest group of 'src'"),
-        (["--min-hosts", 100], "smallest group"),
+        (["--scheme", "k-range:16", "--min-hosts", 100], "smallest group"),
+        (["--scheme", "k-range:16", "--portable"], "--portable forbids"),
+        (["--home", "10.0.4.7/32"], "too small"),
+        (["--home", "10.0.4.7/2"], "host bits zero"),
+        (["--classifier", "J48 -L"], "does not take J48's -L"),
+        (["--classifier", "REPTree"], "cannot be released"),
     ],
 )
 def test_unsafe_schemes_are_refused(flows_csv, tmp_path, options, message):
@@ -99,7 +104,9 @@ def test_the_folded_rules_decide_as_weka_does(tmp_path):
         frame.to_csv(tmp_path / f"{seed}.csv", index=False)
         return tmp_path / f"{seed}.csv"
 
-    iptrunc("release", fine(3000, 0), "--label", "attack", "--folds", 2, "--out", tmp_path / "r")
+    iptrunc(
+        "release", fine(3000, 0), "--label", "attack", "--folds", 2, "--scheme", "k-prefix:16", "--out", tmp_path / "r"
+    )
     iptrunc("predict", tmp_path / "r", fine(4000, 1), "--arff", "--out", tmp_path / "p")
     rules = (tmp_path / "r" / "rules.txt").read_text()
     assert "otherwise" in rules and " in {" in rules and re.search(r"\.\d{9}", rules)
@@ -133,7 +140,7 @@ def test_ctu13_predicts_as_study_does(tmp_path):
     parts = sorted(shared("flows/ctu13").iterdir(), key=lambda path: list(map(int, re.findall(r"\d+", path.name))))
     label = ["--label", "Label", "--label-pattern", "Background|Normal|Botnet"]
     iptrunc("study", *parts[:13], "--test", *parts[13:], *label, "--scheme", "k-prefix:16", "--out", tmp_path / "s")
-    iptrunc("release", *parts[:13], *label, "--folds", 2, "--out", tmp_path / "r")
+    iptrunc("release", *parts[:13], *label, "--scheme", "k-prefix:16", "--folds", 2, "--out", tmp_path / "r")
     cell = results(tmp_path / "s").iloc[0]
     assert f"({cell.correct} of {cell.tested} labelled" in iptrunc(
         "predict", tmp_path / "r", *parts[13:], "--out", tmp_path / "p"

@@ -87,7 +87,7 @@ def test_redrawing_needs_no_data_and_no_java(reproduced, tmp_path):
     assert [name for name in drawn if (tmp_path / name).read_bytes() != (reproduced / name).read_bytes()] == []
 
 
-@pytest.mark.parametrize("fixture", ["results-1", "results-2"])
+@pytest.mark.parametrize("fixture", ["results-1", "results-2", "results-3"])
 def test_stored_results_of_every_format_open(tmp_path, fixture):
     assert "Use truncate:8" in iptrunc("report", FIXTURES / fixture, "--out", tmp_path, env=NO_JAVA)
     assert (tmp_path / "results.csv").read_bytes() == (FIXTURES / fixture / "results.csv").read_bytes()
