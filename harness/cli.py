@@ -17,7 +17,7 @@ from typer import Argument, Option
 import harness
 from harness import defaults
 from harness.commands import options
-from harness.errors import InputError, WorkerError
+from harness.errors import InputError, WorkerError, describe_os_error
 from harness.flows.choices import ColumnChoices, FileChoices, PeriodChoice
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import mask
@@ -327,6 +327,17 @@ def report(
     redraw(folder, out or folder)
 
 
+@app.command(epilog=_example("cache", "cache --clear"))
+def cache(
+    clear: Annotated[bool, Option("--clear", help="Remove all finished cells.")] = False,
+    cache: options.CacheFolder = None,
+) -> None:
+    """Show the size of the private cache, or clear it."""
+    from harness.commands.cache import show_cache
+
+    show_cache(cache, clear)
+
+
 def _spread_test_files(arguments: list[str]) -> list[str]:
     """Rewrite `--test a b` as `--test a --test b`. The parser alone would take `b` for a training file."""
     spread: list[str] = []
@@ -351,9 +362,12 @@ def run(arguments: list[str]) -> int:
     except WorkerError as error:
         return _fail(str(error), _FAILED)
     except MemoryError:
-        return _fail("the input does not fit into memory. Use a part of it, or a larger machine.", _BAD_INPUT)
+        return _fail(
+            "the input does not fit into memory. Use a part of it, a larger machine, or a higher `ulimit -v`.",
+            _BAD_INPUT,
+        )
     except OSError as error:
-        return _fail(f"{error}. Check the path, its permissions and the free disk.", _BAD_INPUT)
+        return _fail(describe_os_error(error), _BAD_INPUT)
     except Exception:
         print(mask(traceback.format_exc()), file=sys.stderr)
         return _fail(

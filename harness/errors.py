@@ -1,5 +1,6 @@
 """The errors that iptrunc raises, each for one kind of cause."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -16,6 +17,14 @@ class WorkerError(Exception):
 
 class WorkerBugError(Exception):
     """Our own code failed in a worker process. The message is its traceback there."""
+
+
+def describe_os_error(error: OSError) -> str:
+    """Say what the system refused, and what to do."""
+    place = f" at {error.filename}" if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"The disk is full{place}. Free some, or choose another --out or --cache. Finished cells are kept."
+    return f"{error.strerror or error}{place}. Check the path and its permissions."
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

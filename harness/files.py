@@ -28,6 +28,9 @@ def atomically(path: Path) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path.parent)  # a failed write names no file
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 
@@ -67,7 +70,9 @@ def replace_files(folder: Path, contents: Contents, outdated: Collection[str] = 
             target.parent.mkdir(parents=True, exist_ok=True)
             source.replace(target)
             moves.append((source, target))
-    except BaseException:
+    except BaseException as error:
+        if isinstance(error, OSError):
+            error.filename = error.filename or str(folder)  # a failed write names no file
         for source, target in reversed(moves):
             target.replace(source)
         raise

@@ -1,6 +1,7 @@
 """Output folders: each belongs to one command, which replaces its own files and no others."""
 
 import json
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -68,6 +69,10 @@ def refuse_other_output(folder: Path, command: str, option: str = "--out") -> No
     nearest = next(parent for parent in (folder, *folder.absolute().parents) if parent.exists())
     if not nearest.is_dir():
         raise InputError(f"{folder} cannot be a folder, because a file is in the way. Choose another {option}.")
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(f"Nothing can be written into {nearest}: {error.strerror}. Choose another {option}.") from None
     if (other := owner(folder)) not in (None, command):
         raise InputError(f"{folder} holds the output of `iptrunc {other}`. Choose another {option}.")
 

@@ -8,7 +8,7 @@ from harness.flows.table import TableSummary
 from harness.report.advice import advice, why
 from harness.results import metrics
 from harness.results.splits import RollingSplit
-from harness.results.stored import CellDetails, Provenance, StoredRun, confusion_entries, results_table
+from harness.results.stored import CellDetails, Provenance, StoredRun, results_table
 
 TESTED = {"normal": 9000, "bot": 900, "scan": 100}
 TRAINING_ROWS = 7
@@ -27,7 +27,7 @@ def recommend(**schemes):
             for code, (tested, right) in enumerate(zip(TESTED.values(), found, strict=True)):
                 matrix[code, code], matrix[code, int(code == 0)] = right, tested - right
             split, cell = RollingSplit(number, len(splits) + 1), f"{name}-{number}"
-            cells[cell] = CellDetails([confusion_entries(matrix)], [], 0)
+            cells[cell] = CellDetails([metrics.confusion_entries(matrix)], [], 0)
             rows.append(
                 {"dataset": "traffic", "train": split.train, "test": split.test, "scheme": name, "classifier": "J48"}
                 | {"status": "done", "cell": cell, "majority_accuracy": 90, "releasable": name != "original"}

@@ -31,7 +31,7 @@ def detects(tradeoff: Tradeoff, scheme: str) -> bool:
 def classes_never_found(tradeoff: Tradeoff, scheme: str) -> list[MissedClass]:
     """List the tested classes that a scheme never found, with their rows in the largest training set."""
     matrix = tradeoff.pooled(scheme)
-    held_out = 0 * matrix if tradeoff.by_folds else tradeoff.matrices(scheme)[-1]
+    held_out = tradeoff.matrix([] if tradeoff.by_folds else tradeoff.confusions(scheme)[-1:])
     return [
         MissedClass(name, rows - int(held_out[code].sum()))
         for code, (name, rows) in enumerate(tradeoff.provenance.summary.classes.items())

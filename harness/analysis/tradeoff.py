@@ -1,6 +1,7 @@
 """What each scheme costs in detection and what it hides, for one dataset under one classifier."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -88,16 +89,18 @@ class Tradeoff:
         """Return the `accuracy` or `macro_recall` of a detector that always gives the commonest class."""
         return self._of_any_scheme(f"majority_{measure}")
 
-    def matrices(self, scheme: str) -> Array:
-        """Return a scheme's confusion matrix for each fold or split."""
-        classes = len(self.provenance.summary.classes)
+    def confusions(self, scheme: str) -> list[metrics.Entries]:
+        """Return a scheme's confusion matrix for each fold or split, as it is stored."""
         names = self.compared.cell[self.compared.scheme == scheme]
-        return np.concatenate([self.run.cells[name].matrices(classes) for name in names])
+        return [entries for name in names for entries in self.run.cells[name].confusions]
 
     def pooled(self, scheme: str) -> Array:
         """Return a scheme's confusion matrices added up."""
-        total: Array = self.matrices(scheme).sum(axis=0)
-        return total
+        return self.matrix(self.confusions(scheme))
+
+    def matrix(self, parts: Sequence[metrics.Entries]) -> Array:
+        """Add some stored confusion matrices of this dataset up."""
+        return metrics.total_matrix(parts, len(self.provenance.summary.classes))
 
     def differences(self) -> dict[str, list[float]]:
         """Return, for each other scheme, its accuracy minus that of `original` in each fold or split."""
@@ -119,7 +122,7 @@ class Tradeoff:
         return self.by_scheme[ORIGINAL][measure] - self.by_scheme[scheme][measure]
 
     def _accuracies(self, scheme: str) -> Array:
-        return np.array([metrics.accuracy(matrix) for matrix in self.matrices(scheme)])
+        return np.array([metrics.accuracy(self.matrix([part])) for part in self.confusions(scheme)])
 
     def _of_any_scheme(self, measure: str) -> float:
         """Return a measure of the first scheme, for a question that every scheme answers alike."""

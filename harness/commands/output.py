@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
-from harness.errors import InputError, WorkerError
+from harness.errors import InputError, WorkerError, describe_os_error
 from harness.execution.cache import Cache, cache_key
 from harness.outputs import check_output, publish
 from harness.privacy.search import mask
@@ -28,8 +28,10 @@ def discreetly(show_addresses: bool = False, quiet: bool = False) -> Iterator[Sa
 
     try:
         yield say_discreetly
-    except (InputError, OSError) as error:
+    except InputError as error:
         raise InputError(hidden(str(error))) from None
+    except OSError as error:
+        raise InputError(hidden(describe_os_error(error))) from None
     except WorkerError as error:
         raise WorkerError(hidden(str(error))) from None
 

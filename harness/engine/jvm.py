@@ -8,6 +8,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,15 +19,18 @@ from weka.core.classes import Random, serialization_read_all
 from weka.core.converters import Loader
 from weka.core.dataset import Instances
 
+from harness.engine import midpoints
 from harness.engine.arff import write_arff
 from harness.engine.learner import J48, Learner
+from harness.engine.midpoints import TrainingValues
 from harness.engine.patterns import distinct_patterns
-from harness.engine.tree import Node, parse_tree, tree_bodies
+from harness.engine.tree import Node, parse_tree, tree_bodies, with_thresholds
 from harness.errors import InputError, WorkerError
-from harness.flows.table import Array, Column
+from harness.flows.table import MISSING_CODE, Array, Column
 
 Columns = Mapping[str, Column]  # the class comes last
-_CELLS_AT_ONCE = 2**23
+_CELLS_AT_ONCE = 2**22
+_TRIAL_ROWS = 40
 _THRESHOLD_IN_SOURCE = re.compile(r"(?m)^.{1,20} \(\(\(Double\) i\[\d+\]\)\.doubleValue\(\) <= (\S+)\) \{$")
 _J48_SIZES = re.compile(r"Number of Leaves +:\s+(\d+)\s+Size of the tree +:\s+(\d+)\s*$")
 _TREE_SIZE = re.compile(r"(?im)^Size of the tree : (\d+)$")
@@ -119,6 +123,34 @@ def _training_set(columns: Columns, rows: Array, fold: Fold | None) -> Any:
     return train
 
 
+def _classifier(learner: Learner, more_options: list[str]) -> Any:
+    try:
+        return Classifier(learner.classname, options=[*learner.options_with_full_paths, *more_options])
+    except Exception as error:  # the wrapper raises plain exceptions here
+        raise _refused(learner, _first_line(error)) from None
+
+
+def _refused(learner: Learner, reason: str) -> InputError:
+    return InputError(f"--classifier '{learner.name}': Weka refuses it ({reason}). Check the options.")
+
+
+def _blame_the_options(learner: Learner, failure: WorkerError) -> None:
+    """Raise a usage error if a learner fails in the same way on the plainest of tables."""
+    codes = np.arange(_TRIAL_ROWS) % 2
+    plain = _instances({"x": Column(codes * 1.0), "class": Column(codes, ("a", "b"))}, np.arange(_TRIAL_ROWS))
+    try:
+        _classifier(learner, []).build_classifier(plain)
+    except Exception as error:
+        if _first_line(error) in str(failure):
+            raise _refused(learner, _first_line(error)) from None
+
+
+def _as_weka_prints(numbers: list[float]) -> list[str]:
+    """Round numbers as J48 prints its thresholds. Weka prints the cells of a table with the same function."""
+    table = {"number": Column(np.array(numbers))}
+    return str(_instances(table, np.arange(len(numbers)))).partition("@data\n")[2].split()
+
+
 class Model:
     """A trained classifier.
 
@@ -134,10 +166,19 @@ class Model:
         Weka's own training time.
     """
 
-    def __init__(self, classifier: Any, header: Any, columns: Columns, seconds: float = 0.0) -> None:
+    def __init__(
+        self,
+        classifier: Any,
+        header: Any,
+        columns: Columns,
+        seconds: float = 0.0,
+        training_values: TrainingValues | None = None,
+    ) -> None:
+        """`training_values` are given for a J48 that kept its midpoints."""
         self._classifier = classifier
         self._header = header
         self._declared = {name: column.values for name, column in columns.items()}
+        self._training_values = training_values
         self.seconds = seconds
         self.text = str(classifier) if ".trees." in classifier.classname else ""
         self.tree: Node | None = None
@@ -155,20 +196,41 @@ class Model:
             raise RuntimeError(f"Weka prints the sizes {printed and printed.groups()}, but we parse {self.measures}")
 
     @staticmethod
-    def train(learner: Learner, columns: Columns, rows: Array, fold: Fold | None = None) -> "Model":
-        """Train on `rows`. `fold`, if given, is the fold whose training rows they are."""
+    def train(
+        learner: Learner, columns: Columns, rows: Array, fold: Fold | None = None, quick: bool = False
+    ) -> "Model":
+        """Train on `rows`.
+
+        `fold`, if given, is the fold whose training rows they are. With `quick`, J48 may keep its midpoints, as
+        `midpoints.py` explains. Such a model cannot be saved, and needs `with_default_thresholds` to be shown.
+        """
         start()
-        try:
-            classifier = Classifier(learner.classname, options=list(learner.options))
-        except Exception as error:  # the wrapper raises plain exceptions here
-            raise InputError(
-                f"--classifier '{learner.name}': Weka refuses it ({_first_line(error)}). Check the options."
-            ) from None
+        keeps_midpoints = quick and midpoints.can_keep_midpoints(learner, columns)
+        classifier = _classifier(learner, [midpoints.OPTION] if keeps_midpoints else [])
         data = _training_set(columns, rows, fold)
         started = time.perf_counter()
-        with _calling_weka():
-            classifier.build_classifier(data)
-        return Model(classifier, Instances.template_instances(data, 0), columns, time.perf_counter() - started)
+        try:
+            with _calling_weka():
+                classifier.build_classifier(data)
+        except WorkerError as error:
+            _blame_the_options(learner, error)
+            raise
+        seconds = time.perf_counter() - started
+        values = TrainingValues(columns, rows) if keeps_midpoints else None
+        return Model(classifier, Instances.template_instances(data, 0), columns, seconds, values)
+
+    def with_default_thresholds(self) -> tuple[str, Node]:
+        """Return the text and the tree that J48 prints by default. Call it last: it changes this model's tree."""
+        assert self.tree
+        values, splits = self._training_values, self.tree.numeric_splits()
+        if values is None or not splits:
+            return self.text, self.tree
+        if all(values.are_whole(name) for name in {split.attribute for split in splits}):
+            exact = {split: float(split.children[0].value) for split in splits}
+        else:
+            exact = self.exact_thresholds()
+        printed = _as_weka_prints([values.threshold(split.attribute, exact[split]) for split in splits])
+        return with_thresholds(self.text, self.tree, dict(zip(splits, printed, strict=True))), self.tree
 
     @staticmethod
     def load(path: Path, columns: Columns) -> "Model":
@@ -186,16 +248,16 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Write the model and its header, as stock Weka opens them."""
+        assert self._training_values is None
         with _calling_weka():
             self._classifier.serialize(str(path), self._header)
 
     def exact_thresholds(self) -> dict[Node, float]:
         """Return the threshold of each of J48's numeric splits, with all its digits."""
         assert self.tree
-        numeric_splits = [split for split, _ in self.tree.splits() if split.children[0].operator == "<="]
         # The printed tree rounds them. The tree as Java source does not, and has them in the same order.
         thresholds = _THRESHOLD_IN_SOURCE.findall(self._classifier.to_source("Tree"))
-        return dict(zip(numeric_splits, map(float, thresholds), strict=True))
+        return dict(zip(self.tree.numeric_splits(), map(float, thresholds), strict=True))
 
     def predict(self, columns: Columns, rows: Array) -> tuple[Array, Array]:
         """Return Weka's class for each row, or -1 where it gives none, and the probability of that class."""
@@ -204,12 +266,19 @@ class Model:
             raise RuntimeError("the test rows have another header than the training rows")
         if self.tree is None:
             return self._score(columns, rows)
+        if self._training_values:
+            columns, rows = {name: column.take(rows) for name, column in columns.items()}, np.arange(len(rows))
+            columns |= {name: self._training_values.raised(name, columns[name]) for name in self.tree.thresholds()}
         examples, pattern_of_row = distinct_patterns(self.tree, columns, rows)
         classes, confidence = self._score(columns, examples)
         return classes[pattern_of_row], confidence[pattern_of_row]
 
     def _score(self, columns: Columns, rows: Array) -> tuple[Array, Array]:
         step = _CELLS_AT_ONCE // (len(columns) + len(_label(columns).names))
+        # Weka's own evaluation hides the true class from the classifier too.
+        *_, label = columns
+        unknown = np.broadcast_to(np.int8(MISSING_CODE), len(columns[label].data))
+        columns = {**columns, label: replace(columns[label], data=unknown)}
         classes, confidence = [], []
         for first in range(0, len(rows), step):
             data = _instances(columns, rows[first : first + step])

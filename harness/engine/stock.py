@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.engine.java import java_home, weka_jar
+from harness.engine.jvm_settings import STACK_BYTES
 from harness.errors import InputError, WorkerError
 
 # The last of each in Weka's output. Those before are of the training rows.
@@ -62,6 +63,7 @@ def _java_program() -> str:
 def run_stock(arguments: Sequence[str]) -> str:
     """Run stock Weka with a class name and its options, on the Java that iptrunc uses, and return what it prints."""
     command = _command(str(java_home() / "bin" / "java"), classpath(), arguments)
+    command.insert(1, f"-Xss{STACK_BYTES}")  # for a deep tree
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", check=False)
     if "java.lang.OutOfMemoryError" in done.stdout + done.stderr:
         raise WorkerError("Stock Weka ran out of heap. Free memory, raise --memory, or lower --jobs.")

@@ -11,7 +11,7 @@ import gc
 import os.path
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -43,12 +43,15 @@ class Node:
             yield split, depth
             waiting += [(child, depth + 1) for child in reversed(split.children) if child.children]
 
+    def numeric_splits(self) -> list["Node"]:
+        """List the inner nodes that test a threshold, in the order printed."""
+        return [split for split, _ in self.splits() if split.children[0].operator == "<="]
+
     def thresholds(self) -> defaultdict[str, set[float]]:
         """Return the thresholds of each numeric column, as they are printed."""
         thresholds = defaultdict(set)
-        for split, _ in self.splits():
-            if split.children[0].operator == "<=":
-                thresholds[split.attribute].add(float(split.children[0].value))
+        for split in self.numeric_splits():
+            thresholds[split.attribute].add(float(split.children[0].value))
         return thresholds
 
     def measures(self) -> dict[str, int]:
@@ -75,6 +78,21 @@ def respell_thresholds(text: str, columns: Collection[str], spell: Callable[[str
     names = "|".join(map(re.escape, columns))
     test = re.compile(rf"(?m)^(?P<start>(?:\|   )*+(?P<column>{names}) (?:<=|>) )(?P<threshold>-?{_NUMBER})(?=: |$)")
     return test.sub(lambda found: found["start"] + spell(found["column"], found["threshold"]), text)
+
+
+def with_thresholds(text: str, root: Node, thresholds: Mapping[Node, str]) -> str:
+    """Give each numeric split of a parsed tree another threshold, and return its `text` with the same change."""
+    printed_order = []
+    waiting = [(root, root)]
+    while waiting:
+        parent, node = waiting.pop()
+        if parent in thresholds and node is not root:
+            node.value = thresholds[parent]
+            printed_order.append(node.value)
+        has_thresholds = node in thresholds
+        waiting += [(node, child) for child in reversed(node.children) if has_thresholds or child.children]
+    remaining = iter(printed_order)
+    return respell_thresholds(text, {split.attribute for split in thresholds}, lambda _, __: next(remaining))
 
 
 def parse_tree(body: str, attributes: Collection[str] = (), classes: Collection[str] = ()) -> Node:

@@ -3,9 +3,11 @@
 import hashlib
 import os
 import pickle
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -22,6 +24,8 @@ from harness.files import atomically
 
 _PRIVATE_FOLDER, _PRIVATE_FILE = 0o700, 0o600
 _CHECKSUM_BYTES = 32
+_SECONDS_KEPT = 30 * 86400
+_ENTRY = re.compile(r"(?:[0-9a-f]{8}-)?[0-9a-f]{64}|\.[0-9a-f]{32}\.partial")  # of any version, or half-written
 
 
 @cache
@@ -34,11 +38,20 @@ def _code_version() -> str:
 
 def cache_key(*parts: object) -> str:
     """Hash the `repr` of all that a result depends on, together with the version of the code."""
-    return hashlib.sha256(ascii((_code_version(), parts)).encode()).hexdigest()
+    return _version_mark() + hashlib.sha256(ascii((_code_version(), parts)).encode()).hexdigest()
+
+
+def _version_mark() -> str:
+    """Return how every key of this version starts."""
+    return hashlib.sha256(_code_version().encode()).hexdigest()[:8] + "-"
 
 
 def _checksum(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).digest()
+
+
+def _is_of_no_use(entry: Path) -> bool:
+    return not entry.name.startswith(_version_mark()) or time.time() - entry.stat().st_mtime > _SECONDS_KEPT
 
 
 class Cache:
@@ -62,6 +75,7 @@ class Cache:
         """Return what was stored under `key`, or None if the entry is absent or damaged."""
         try:
             entry = (self._results / key).read_bytes()
+            os.utime(self._results / key)  # its age counts from its last use
         except OSError:
             return None
         checksum, content = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
@@ -77,9 +91,10 @@ class Cache:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """Yield a folder for this run alone, and remove it afterwards."""
-        changing_folders = FileLock(self._work / "lock", mode=_PRIVATE_FILE)
+        changing_folders = self._lock()
         with changing_folders:
-            self._remove_abandoned_folders()
+            if not self._remove_abandoned_folders():  # a run under way may be of another version
+                self._remove_entries(_is_of_no_use)
             folder = Path(tempfile.mkdtemp(prefix="run-", dir=self._work))
             in_use = FileLock(folder / "in-use", mode=_PRIVATE_FILE)
             in_use.acquire()
@@ -90,8 +105,36 @@ class Cache:
                 in_use.release()
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def _remove_abandoned_folders(self) -> None:
-        """Remove the folders of runs that were killed, which no longer hold their lock."""
+    def size(self) -> tuple[int, int]:
+        """Return the number of entries, and the bytes of those and of all working files."""
+        size = 0
+        for path in [*self._entries(), *self._work.rglob("*")]:
+            with suppress(OSError):  # a run under way has removed it
+                size += path.stat().st_size if path.is_file() else 0
+        return len(self._entries()), size
+
+    def clear(self) -> int:
+        """Remove all that no run under way needs, and return the number of such runs."""
+        with self._lock():
+            self._remove_entries(lambda entry: entry.suffix != ".partial")
+            running = self._remove_abandoned_folders()
+            if not running:
+                self._remove_entries(lambda _: True)
+        return running
+
+    def _lock(self) -> FileLock:
+        return FileLock(self._work / "lock", mode=_PRIVATE_FILE)
+
+    def _entries(self) -> list[Path]:
+        return [path for path in self._results.iterdir() if _ENTRY.fullmatch(path.name)]
+
+    def _remove_entries(self, is_unwanted: Callable[[Path], bool]) -> None:
+        for entry in filter(is_unwanted, self._entries()):
+            entry.unlink(missing_ok=True)
+
+    def _remove_abandoned_folders(self) -> int:
+        """Remove the folders of runs that were killed, which no longer hold their lock, and count the others."""
         for lock in self._work.glob("run-*/in-use"):
             with suppress(Timeout), FileLock(lock, timeout=0, mode=_PRIVATE_FILE):
                 shutil.rmtree(lock.parent, ignore_errors=True)
+        return len(list(self._work.glob("run-*/in-use")))

@@ -1,6 +1,7 @@
 """What the user allows a run to use, and what the machine has: cores, memory and disk."""
 
 import ctypes
+import resource
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from harness.errors import InputError
 
 GIB = 2**30
 BESIDE_HEAP = GIB // 2  # what a worker needs for its Python, and for the JVM itself
+_ADDRESSES_BESIDE_HEAP = 2 * GIB  # the same for `ulimit -v`, which counts what is only reserved too
 
 
 @dataclass(frozen=True)
@@ -36,34 +38,42 @@ class Resources:
 class _CgroupFiles(NamedTuple):
     """Where one version of Linux's control groups states its memory limit, and the memory in use."""
 
+    controller: str  # its name in /proc/self/cgroup, and its folder; version 2 has neither
     limit: str
-    statistics: str
-    in_use: str  # the name of a line in the statistics
+    in_use: str  # the name of a line in memory.stat
 
 
 _CGROUP_VERSIONS = (
-    _CgroupFiles("memory.max", "memory.stat", "anon"),
-    _CgroupFiles("memory/memory.limit_in_bytes", "memory/memory.stat", "total_rss"),
+    _CgroupFiles("", "memory.max", "anon"),
+    _CgroupFiles("memory", "memory.limit_in_bytes", "total_rss"),
 )
 
 
-def free_memory(cgroup_root: Path = Path("/sys/fs/cgroup")) -> int:
+def free_memory(cgroup_root: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int:
     """Return the bytes that this process may still take, also inside a container or a batch job."""
     machine: int = psutil.virtual_memory().available
-    return min([machine, *_free_in_control_groups(cgroup_root)])
+    return min([machine, *_free_in_control_groups(cgroup_root, membership)])
 
 
-def _free_in_control_groups(root: Path) -> Iterator[int]:
-    """Yield what is left under the limit of each control group that holds this process."""
-    groups = {root}
+def _free_in_control_groups(root: Path, membership: Path) -> Iterator[int]:
+    """Yield what is left under the limit of each control group that holds this process, directly or not."""
+    own_groups = {}
     with suppress(OSError):  # not Linux
-        own = root / Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()
-        groups.update(folder for folder in (own, *own.parents) if folder.is_relative_to(root))
-    for group in groups:
-        for files in _CGROUP_VERSIONS:
+        for line in membership.read_text().splitlines():
+            _number, controllers, path = line.split(":", 2)
+            own_groups.update(dict.fromkeys(controllers.split(","), Path(path.lstrip("/"))))
+    for files in _CGROUP_VERSIONS:
+        own = own_groups.get(files.controller, Path())
+        for group in (root / files.controller / folder for folder in (own, *own.parents)):
             with suppress(OSError, ValueError, KeyError):  # the other version, or no limit
-                statistics = dict(line.split() for line in (group / files.statistics).read_text().splitlines())
+                statistics = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
                 yield int((group / files.limit).read_text()) - int(statistics[files.in_use])
+
+
+def heap_under_ulimit(mapped: int) -> int | None:
+    """Return the largest heap that `ulimit -v` leaves a worker that maps so many bytes, or None without a limit."""
+    limit, _hard_limit = resource.getrlimit(resource.RLIMIT_AS)
+    return None if limit == resource.RLIM_INFINITY else limit - _ADDRESSES_BESIDE_HEAP - mapped
 
 
 def give_back_memory() -> None:

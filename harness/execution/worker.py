@@ -22,11 +22,11 @@ from pathlib import Path
 from typing import BinaryIO, Self, TypeVar
 
 import harness
-from harness.engine.java import STACK_BYTES, jvm_environment
-from harness.errors import InputError, WorkerBugError, WorkerError
+from harness.engine.jvm_settings import STACK_BYTES, jvm_environment
+from harness.errors import InputError, WorkerBugError, WorkerError, describe_os_error
+from harness.execution.deaths import cause_of_death
 
 T = TypeVar("T")
-_LAST_WORDS = 30  # of a dead worker's log, to quote in the message
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class WorkerSetup:
     heap: int
     expected_heap: int
     loads_models: bool = False  # whether the JVM gets the filter that admits only J48 models
+    out_of_heap: str = "Weka ran out of heap."  # the message for that, with the remedy that fits what set the limit
 
 
 class Worker:
@@ -49,11 +50,15 @@ class Worker:
         self._folder = Path(tempfile.mkdtemp(prefix="worker-", dir=setup.scratch))
         environment = jvm_environment(self._folder, setup.heap, setup.expected_heap, setup.loads_models)
         environment["PYTHONPATH"] = _import_path()
-        with (self._folder / "log").open("wb") as log:
+        # Answers have a pipe of their own, since anything may print to the standard output, even before `serve`.
+        reading_end, writing_end = os.pipe()
+        self._answers = os.fdopen(reading_end, "rb")
+        with (self._folder / "log").open("wb") as log, os.fdopen(writing_end, "wb"):
             self._process = subprocess.Popen(
-                [sys.executable, "-c", f"from {__name__} import serve; serve()"],
+                [sys.executable, "-c", f"from {__name__} import serve; serve({writing_end})"],
                 stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                stdout=log,
+                pass_fds=[writing_end],
                 stderr=log,
                 cwd=self._folder,
                 env=environment,
@@ -62,13 +67,13 @@ class Worker:
 
     def call(self, function: Callable[..., T], *arguments: object) -> T:
         """Run a function of an importable module in the worker, and return its result or raise its error."""
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
         # Pickled twice, so that the worker can report a request that it fails to import.
         request = pickle.dumps((function, arguments))
         try:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
-            answer: T | Exception = pickle.load(self._process.stdout)
+            answer: T | Exception = pickle.load(self._answers)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             raise self._cause_of_death() from None
         if isinstance(answer, Exception):
@@ -79,23 +84,15 @@ class Worker:
         status, log = self._process.wait(), ""
         with suppress(OSError):  # `stop` may have removed it
             log = (self._folder / "log").read_text(errors="replace")
-        if "java.lang.OutOfMemoryError" in log:
-            gib = self._setup.heap / 2**30
-            return WorkerError(f"Weka ran out of its {gib:.2f} GiB of heap. Free memory, or raise --memory.")
-        if status == -signal.SIGKILL:
-            return WorkerError("The worker was killed, most likely for lack of memory. Free memory, or lower --memory.")
-        if "Traceback (most recent call last)" in log:
-            return WorkerBugError(log[log.index("Traceback (most recent call last)") :])
-        last_words = " ".join(log.split()[-_LAST_WORDS:])
-        return WorkerError(f"The worker ended with status {status}. Its log ends: {last_words}")
+        return cause_of_death(status, log, self._setup.out_of_heap)
 
     def stop(self) -> None:
         """End the process and any stock Weka that it started, and remove its files."""
         if self._process.returncode is None:  # until it is waited for, no other process can have its number
-            with suppress(ProcessLookupError):
+            with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a process that has ended
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
-        for pipe in (self._process.stdin, self._process.stdout):
+        for pipe in (self._process.stdin, self._answers):
             assert pipe
             with suppress(OSError):
                 pipe.close()
@@ -120,15 +117,16 @@ def _import_path() -> str:
     return os.pathsep.join(map(str, folders))
 
 
-def serve() -> None:
+def serve(answers_descriptor: int) -> None:
     """Answer the parent's requests until its pipe closes, which it does however the parent ends."""
     os.umask(0o077)
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever Java prints goes to the log
+    os.set_inheritable(answers_descriptor, False)
+    answers = os.fdopen(answers_descriptor, "wb")
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     # Weka runs on the stack of the thread that calls it, and the main thread's is too small for a deep tree.
     threading.stack_size(STACK_BYTES)
     threading.Thread(target=_answer_all, args=(requests, answers), daemon=True).start()
+    threading.stack_size(0)  # back to the default
     try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))
@@ -154,8 +152,9 @@ def _answer(request: bytes) -> bytes:
     except (InputError, WorkerError) as error:
         return pickle.dumps(error)
     except OSError as error:
-        return pickle.dumps(WorkerError(f"The worker could not use a file: {error}. Check the cache's free disk."))
+        return pickle.dumps(WorkerError(describe_os_error(error)))
     except MemoryError:
-        return pickle.dumps(WorkerError("The worker ran out of memory. Free memory, or lower --jobs or --memory."))
+        remedy = "Free memory, lower --jobs or --memory, or raise the limit of `ulimit -v`."
+        return pickle.dumps(WorkerError(f"The worker ran out of memory beside Weka's heap. {remedy}"))
     except Exception:
         return pickle.dumps(WorkerBugError(traceback.format_exc()))

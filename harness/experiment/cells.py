@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.engine.learner import Learner
-from harness.flows.table import Array, FlowTable, TableSummary
+from harness.flows.table import FlowTable, TableSummary
 from harness.privacy.placeholders import Secrets
+from harness.results.metrics import Entries
 from harness.results.splits import CrossValidation, Split
 from harness.schemes.base import Scheme
 
@@ -89,7 +90,7 @@ class TreeView(NamedTuple):
 class Outcome:
     """What a cell yields. Each of its trainings yields a part, and the parts add up."""
 
-    confusions: list[Array] = field(default_factory=list)  # a matrix for each fold, or one for a rolling split
+    confusions: list[Entries] = field(default_factory=list)  # for each fold, or one for a rolling split
     majority_correct: int = 0  # the test rows of the commonest training class
     measures: dict[str, int | None] = field(default_factory=dict)  # of the tree and of the address values
     tree: TreeView | None = None

@@ -50,6 +50,8 @@ def stock_arguments(cell: Cell, folder: Path) -> Iterator[list[str]]:
                 evaluation += ["-s", str(cell.split.seed)]
         else:
             evaluation = ["-T", str(test)]
+        if not cell.learner.is_j48:  # or else Weka would feed a learner such as SGD one row at a time
+            evaluation.append("-force-batch-training")
         # Weka's own options go first, because a `--` among the learner's would end them.
         yield [cell.learner.classname, "-t", str(train), *evaluation, *cell.learner.options]
 

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-
 import harness
 from harness.engine.java import weka_version
 from harness.engine.stock import portable_command
@@ -20,7 +18,6 @@ from harness.results.stored import (
     Provenance,
     StoredRun,
     Variation,
-    confusion_entries,
     results_table,
     tree_file,
 )
@@ -61,7 +58,7 @@ def result_row(cell: Cell, outcome: Outcome, classes: Sequence[str]) -> dict[str
     }
     if outcome.failure:
         return row | {"status": "failed", "cause": mask(outcome.failure)}
-    confusion = np.sum(outcome.confusions, axis=0)
+    confusion = metrics.total_matrix(outcome.confusions, len(classes))
     row |= {"status": "done", **outcome.measures, **metrics.detection(confusion)}
     row["majority_accuracy"] = 100 * outcome.majority_correct / row["tested"]
     if "empty_leaves" in row:
@@ -106,7 +103,7 @@ def record(experiments: Sequence[Experiment], inputs: Mapping[str, Provenance], 
 
 def _details(cell: Cell, outcome: Outcome, tree: TreeView | None) -> CellDetails:
     return CellDetails(
-        confusions=[confusion_entries(matrix) for matrix in outcome.confusions],
+        confusions=outcome.confusions,
         stock_commands=[portable_command(arguments) for arguments in stock_arguments(cell, ARFF_FOLDER)],
         training_seconds=round(outcome.seconds, 2),
         excerpt=tree.excerpt if tree else "",

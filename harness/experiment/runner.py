@@ -10,7 +10,7 @@ from typing import NamedTuple
 from harness.engine.learner import Learner
 from harness.errors import InputError, WorkerError
 from harness.execution.cache import Cache, cache_key
-from harness.execution.pools import Pool, open_pool
+from harness.execution.pools import Pool, open_pool, tables_in
 from harness.execution.resources import GIB, Resources, check_disk, give_back_memory
 from harness.experiment.cells import Cell, Experiment, Input, Outcome
 from harness.experiment.estimates import table_bytes
@@ -142,7 +142,7 @@ class Runner:
         """Check the disk, and tell the user what is about to run."""
         working_files = pool.jobs * max(group.arff_bytes for group, _ in pending)
         check_disk(self.scratch, working_files)
-        tables = sum(path.stat().st_size for path in self.scratch.glob("*/*.npy"))
+        tables = tables_in(self.scratch)
         self._say(
             f"Trainings: {len(pending)}, {pool.jobs} at a time, each with up to {pool.setup.heap / GIB:.2f} GiB of "
             f"heap. Disk needed in the cache: {max((working_files + tables) / GIB, 0.01):.2f} GiB."
@@ -151,11 +151,11 @@ class Runner:
     def _train(self, pool: Pool, pending: list[Pending]) -> None:
         """Run the trainings, and store each cell as soon as it is whole."""
         futures = {pool.submit(run_training, training): (group, training) for group, training in pending}
-        with progress("Training", sum(group.arff_bytes for group, _ in pending)) as advance:
+        with progress("Training", sum(group.arff_bytes for group, _ in pending), self._say) as advance:
             for future in as_completed(futures):
                 group, training = futures[future]
                 try:
-                    group.finished[training.fold] = pool.result(future)
+                    group.finished[training.fold] = future.result()
                 except WorkerError as error:
                     group.failure = str(error)
                 advance(group.arff_bytes)
@@ -165,7 +165,8 @@ class Runner:
     def _store(self, group: CellGroup) -> None:
         for cell, outcome in zip(group.cells, group.outcomes(), strict=True):
             group.experiment.outcomes[cell.name] = outcome
-            self.cache.put(cell_key(group.experiment, cell), outcome)
+            if cell.scheme.repeatable:
+                self.cache.put(cell_key(group.experiment, cell), outcome)
             self._say(f"  done: {cell}")
 
 

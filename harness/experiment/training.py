@@ -14,6 +14,7 @@ from harness.experiment.prepare import Prepared, prepare
 from harness.files import atomically
 from harness.flows.table import Array, Column, FlowTable
 from harness.privacy.placeholders import Secrets
+from harness.results.metrics import confusion_entries
 from harness.results.splits import CrossValidation, Split
 from harness.schemes.base import Scheme
 
@@ -63,7 +64,7 @@ def _train_fold(
         if scheme.fitted
         else Fold((training.table, repr(scheme), training.learner.is_j48), split.folds, split.seed, fold)
     )
-    model = Model.train(training.learner, columns, train, shared)
+    model = Model.train(training.learner, columns, train, shared, quick=True)
     return model, [_score(model, columns, flows.label, train, test)] * len(training.schemes)
 
 
@@ -75,7 +76,7 @@ def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Ou
     train, test = training.split.rows(flows)
     prepared = prepare(flows, training.schemes[0], train, training.declaration)
     columns = prepared.columns if training.keeper else _as_trained(prepared, training.learner)
-    model = Model.train(training.learner, columns, train)
+    model = Model.train(training.learner, columns, train, quick=not training.keeper)
     scores = Outcome() if cross_validated else _score(model, columns, flows.label, train, test)
 
     if training.keeper and model.tree:
@@ -84,7 +85,7 @@ def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Ou
             scores + Outcome(measures=prepared.measures(train, test, model.tree.thresholds()) | model.measures)
         ]
 
-    tree = NumberedTree(model.text, model.tree, prepared) if model.tree else None
+    tree = NumberedTree(*model.with_default_thresholds(), prepared) if model.tree else None
     outcomes = []
     for scheme in training.schemes:
         if scheme is not training.schemes[0]:
@@ -113,7 +114,7 @@ def _score(model: "Model", columns: dict[str, Column], label: Column, train: Arr
         entries = np.ravel_multi_index((label.data[rows], column), confusion.shape)
         confusion += np.bincount(entries, minlength=confusion.size).reshape(confusion.shape)
     commonest = label.take(train).counts().argmax()
-    return Outcome(confusions=[confusion], majority_correct=int(confusion[commonest].sum()))
+    return Outcome(confusions=[confusion_entries(confusion)], majority_correct=int(confusion[commonest].sum()))
 
 
 def rows_of_fold(table: Path, split: CrossValidation, fold: int) -> tuple[Array, Array]:

@@ -25,6 +25,7 @@ from harness.experiment.prepare import Prepared, prepare
 from harness.experiment.runner import Runner, cell_key
 from harness.experiment.training import rows_of_fold
 from harness.flows.table import Array, FlowTable
+from harness.results.metrics import total_matrix
 from harness.results.stored import VERIFIED
 from harness.terminal import Say, progress
 
@@ -66,7 +67,7 @@ def _repeat_all(runner: Runner, pending: list[tuple[Experiment, Cell]], say: Say
     heap = max(heap_needed(flows, flows.summary.rows) for flows in loaded)
     with (
         open_pool(runner.resources, runner.scratch, heap, most_jobs=len(pending)) as pool,
-        progress("Verifying", len(pending)) as advance,
+        progress("Verifying", len(pending), say) as advance,
     ):
         check_disk(runner.scratch, pool.jobs * max(arff_bytes(flows, flows.summary.rows) for flows in loaded))
         futures = {
@@ -76,7 +77,7 @@ def _repeat_all(runner: Runner, pending: list[tuple[Experiment, Cell]], say: Say
             experiment, cell = futures[future]
             outcome = experiment.outcomes[cell.name]
             try:
-                repeated = pool.result(future)
+                repeated = future.result()
             except WorkerError as error:
                 outcome.stock_check = f"not verified: {error}"
             else:
@@ -120,7 +121,7 @@ def _with_addresses_shown(tree: str, prepared: Prepared) -> str:
 
 def compare(outcome: Outcome, stock: Repeated) -> str:
     """Return `verified`, or a sentence on each thing in which stock Weka differs from our outcome."""
-    confusion = np.sum(outcome.confusions, axis=0)
+    confusion = total_matrix(outcome.confusions, len(stock.confusion))
     ours = {"tested": int(confusion.sum()), "correct": int(confusion.trace()), **outcome.measures}
     differences = [
         f"{name} is {stock.counts.get(name)} there and {ours[name]} here"

@@ -35,6 +35,15 @@ def factorize(keys: Array) -> tuple[Array, Array]:
     return encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
 
 
+def rows_by_code(codes: Array, rows: Array) -> dict[int, Array]:
+    """Group some rows by their codes, each group in the order given."""
+    smallest_type = np.min_scalar_type(-int(np.abs(codes).max()) - 1)  # small integers are sorted in linear time
+    order = np.argsort(codes.astype(smallest_type), kind="stable")
+    in_order = codes[order]
+    starts = np.flatnonzero(in_order[1:] != in_order[:-1]) + 1
+    return dict(zip(in_order[[0, *starts]].tolist(), np.split(rows[order], starts), strict=True))
+
+
 def code_type(values: Sequence[str]) -> np.dtype[Any]:
     """Return the smallest signed integer type that holds the codes of these values, with room to spare."""
     spare_codes = 2

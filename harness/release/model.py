@@ -10,7 +10,7 @@ import numpy as np
 from harness.engine.arff import write_arff
 from harness.engine.tree import Node
 from harness.experiment.prepare import Prepared
-from harness.flows.table import Array, Column, FlowTable
+from harness.flows.table import Array, Column, FlowTable, rows_by_code
 from harness.privacy.devices import count_rules_of_one_host, ends_of_flows
 from harness.release.manifest import HEADER, MODEL, RULES, TREE
 from harness.release.rules import fold_rules
@@ -73,8 +73,4 @@ def _rows_of_leaves(
             cells = np.where(np.isnan(cells), -1, cells.astype(np.float64) > thresholds[node])
         elif node.children[-1].operator == "!=":
             cells = np.where(cells < 0, -1, cells != columns[node.attribute].names.index(node.children[0].value))
-        order = np.argsort(cells, kind="stable")
-        branches, starts = np.unique(cells[order], return_index=True)
-        for branch, reaching in zip(branches.tolist(), np.split(here[order], starts[1:]), strict=True):
-            if branch >= 0:
-                waiting.append((node.children[branch], reaching))
+        waiting += [(node.children[branch], part) for branch, part in rows_by_code(cells, here).items() if branch >= 0]

@@ -8,6 +8,7 @@ import pandas as pd
 from harness.report.document import Block, Code, Section, Table, Tree
 from harness.report.inputs import understood
 from harness.report.measure_tables import confusion_table
+from harness.results.metrics import total_matrix
 from harness.results.stored import Provenance, StoredRun, tree_file
 
 _ResultRow = Mapping[Hashable, Any]
@@ -54,7 +55,7 @@ def _cell_section(run: StoredRun, row: _ResultRow) -> Section:
         if details.outline:
             blocks.append(Tree(tree_file(row["cell"]), details.outline))
         classes = list(provenance.summary.classes)
-        all_folds = details.matrices(len(classes)).sum(axis=0)
+        all_folds = total_matrix(details.confusions, len(classes))
         blocks.append(confusion_table(all_folds, classes))
     # Not `str.format`: the command holds the user's own words, which may have braces.
     convert = provenance.how_to_convert.replace("{scheme}", row["scheme"]).replace("{train}", row["train"])

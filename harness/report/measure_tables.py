@@ -134,6 +134,6 @@ def confusion_rows(run: StoredRun) -> Iterator[Sequence[object]]:
         cell = [row[column] for column in cell_columns]
         classes = list(run.inputs[row["dataset"]].summary.classes)
         answers = [*classes, ""]  # the last column counts the rows that got no answer
-        matrix = run.cells[row["cell"]].matrices(len(classes)).sum(axis=0)
+        matrix = metrics.total_matrix(run.cells[row["cell"]].confusions, len(classes))
         for actual, predicted in np.argwhere(matrix):
             yield [*cell, classes[actual], answers[predicted], matrix[actual, predicted]]

@@ -3,12 +3,29 @@
 Its rows are the actual classes and its columns the predicted ones. One more column counts the rows without an answer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from harness.flows.table import Array
 from harness.flows.text import class_key
+
+Entries = list[list[int]]  # a matrix as it is stored: the actual class, the predicted class and the rows of each count
+
+
+def confusion_entries(matrix: Array) -> Entries:
+    """List the entries of a matrix that are not zero. With many classes, nearly all are."""
+    actual, predicted = matrix.nonzero()
+    return list(np.column_stack([actual, predicted, matrix[actual, predicted]]).tolist())
+
+
+def total_matrix(parts: Iterable[Entries], classes: int) -> Array:
+    """Add the entries of some folds or splits up into one matrix."""
+    matrix = np.zeros((classes, classes + 1), np.int64)
+    for entries in parts:
+        actual, predicted, rows = np.array(entries).T
+        matrix[actual, predicted] += rows
+    return matrix
 
 
 def _ratio(part: Array, whole: Array) -> Array:

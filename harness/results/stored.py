@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from harness.errors import InputError
-from harness.flows.table import Array, ColumnKind, TableSummary
+from harness.flows.table import ColumnKind, TableSummary
+from harness.results.metrics import Entries
 from harness.results.migrations import FORMAT, migrate
 from harness.results.splits import Split, parse_split
 
@@ -56,20 +56,12 @@ class Provenance:
 class CellDetails:
     """What is stored of a cell beside its row in `results.csv`."""
 
-    confusions: list[list[list[int]]]  # for each fold, entries of actual class, predicted class and rows
+    confusions: list[Entries]  # for each fold
     stock_commands: list[str]
     training_seconds: float
     excerpt: str = ""  # a few lines of the tree
     outline: Sequence[tuple[int, str]] = ()  # the tree's busiest lines, each with the index of its parent or -1
     stock_check: str = ""  # with --verify: `verified`, or else why not
-
-    def matrices(self, classes: int) -> Array:
-        """Return a confusion matrix for each fold. Its last column counts the rows that got no answer."""
-        stack = np.zeros((len(self.confusions), classes, classes + 1), np.int64)
-        for fold, entries in enumerate(self.confusions):
-            actual, predicted, rows = np.array(entries).T
-            stack[fold, actual, predicted] = rows
-        return stack
 
 
 @dataclass(frozen=True)
@@ -86,12 +78,6 @@ class Variation:
     def name(self) -> str:
         """The change, such as `ports=nominal`."""
         return f"{self.setting}={self.value}"
-
-
-def confusion_entries(matrix: Array) -> list[list[int]]:
-    """List the entries of a confusion matrix that are not zero, as `CellDetails` stores them."""
-    actual, predicted = matrix.nonzero()
-    return list(np.column_stack([actual, predicted, matrix[actual, predicted]]).tolist())
 
 
 def tree_file(cell: str) -> str:

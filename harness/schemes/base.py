@@ -54,6 +54,11 @@ class Scheme:
         """Whether a tree may be released under this scheme. A scheme must say so itself."""
         return False
 
+    @property
+    def repeatable(self) -> bool:
+        """Whether another run can have the same scheme, so that its results are worth keeping."""
+        return True
+
     def fit(self, hosts: Sequence[str]) -> Self:
         """Return the scheme as fitted to a column with these distinct training hosts."""
         return self

@@ -19,13 +19,18 @@ class Pseudonyms(Scheme):
 
     key: bytes = field(default_factory=lambda: secrets.token_bytes(KEY_BYTES), repr=False)
     key_digest: str = field(init=False)  # stands for the key in the `repr`, and so in the cache key
+    is_users_key: bool = False
     usage = "cryptopan"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "key_digest", hashlib.sha256(self.key).hexdigest())
 
     def with_key(self, key: bytes) -> Self:
-        return replace(self, key=key)
+        return replace(self, key=key, is_users_key=True)
+
+    @property
+    def repeatable(self) -> bool:
+        return self.is_users_key
 
     def value(self, host: str, address: Prefix | None) -> str:
         return _pseudonym(self.key, address) if address else NOT_AN_ADDRESS

@@ -97,7 +97,7 @@ def test_out_of_heap_fails_only_its_cell_and_is_not_cached(tmp_path):
     arguments = ["study", path, "--test", path, "--label", "label", "--scheme", "drop", *folders(tmp_path)]
     arguments += ["--classifier", "ZeroR", "--classifier", "RandomForest -I 50000000", "--jobs", 2]
     printed = iptrunc(*arguments, "--memory", 0.125, status=1)
-    assert "ran out of its 0.12 GiB of heap" in printed and "raise --memory" in printed
+    assert "ran out of its 0.12 GiB of heap" in printed and "Raise --memory" in printed
     assert list(results(tmp_path / "out").status) == ["done", "failed"]
     again = iptrunc(*arguments, env=NO_JAVA, status=2)
     assert "taken from the cache: 1" in again and "JAVA_HOME" in again

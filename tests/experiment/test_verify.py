@@ -50,7 +50,8 @@ def test_cross_validation_with_a_fitted_scheme_another_seed_and_sorted_values(re
 
 def with_one_more_error(job):
     outcomes = training.run_training(job)
-    outcomes[0].confusions[0][0, :2] += [-1, 1]
+    outcomes[0].confusions[0][0][2] -= 1
+    outcomes[0].confusions.append([[0, 1, 1]])
     return outcomes
 
 
