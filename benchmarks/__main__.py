@@ -17,15 +17,16 @@ from harness.execution.resources import cores
 PARTS = {
     "darpa98": training.darpa98,
     "unsw_folds": training.unsw_folds,
-    "table1_folds": training.table1_folds,
+    "ctu13_folds": training.ctu13_folds,
+    "wide": training.wide,
     "cidds_scale": training.cidds_scale,
-    "unsw_scale": training.unsw_scale,
     "reading": rows.reading,
     "predicting": rows.predicting,
-    "k_prefix": rows.k_prefix,
+    "unseen_hosts": rows.unseen_hosts,
+    "fitting": rows.fitting,
 }
 # The other parts generate their data.
-NEEDED_DATASET = {"darpa98": "darpa98", "unsw_folds": "unsw-nb15"}
+NEEDED_DATASET = {"darpa98": "darpa98", "unsw_folds": "unsw-nb15", "ctu13_folds": "ctu13", "wide": "unsw-nb15"}
 
 
 def main():

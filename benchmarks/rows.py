@@ -1,6 +1,7 @@
-"""Work that grows with the rows: reading each format, predicting, and fitting k-prefix."""
+"""Work that grows with the rows: reading each format, predicting, and fitting a scheme."""
 
 import gzip
+import re
 import zipfile
 
 import numpy as np
@@ -16,12 +17,14 @@ from harness.flows.addresses import Prefix
 from harness.flows.choices import ColumnChoices
 from harness.flows.load import load
 from harness.schemes.kprefix import KPrefix
+from harness.schemes.krange import KRange
 
 _REPEATS = 3
 _TRAINING_ROWS = 50_000
 _MOST_ROWS_FOR_STOCK = 1_000_000  # larger logs only show that our memory stays flat
 _IPV4_BITS = 32
 _K = 16
+_ROWS_A_NETWORK = 48
 
 
 def reading(data, work, full):
@@ -102,7 +105,9 @@ def predicting(data, work, full):
     cache = ["--cache", work / "cache"]
     release, out = work / "release", work / "out"
     training_log = _write_log(work, _TRAINING_ROWS, seed=1)
-    iptrunc("release", training_log, "--label", "label", "--folds", 2, "--out", release, *cache)
+    iptrunc(
+        "release", training_log, "--label", "label", "--scheme", "k-prefix:16", "--folds", 2, "--out", release, *cache
+    )
     sizes = [100_000, 1_000_000, 4_000_000] if full else [200_000]
     for rows in sizes:
         predict = ["predict", release, _write_log(work, rows, seed=2), "--out", out, *cache]
@@ -134,15 +139,39 @@ def _predict_with_stock(release, out, work):
     return seconds
 
 
-def k_prefix(data, work, full):
-    """Time fitting k-prefix to generated addresses and applying it to them."""
-    counts = [100_000, 1_000_000] if full else [100_000]
-    for count in counts:
+def unseen_hosts(data, work, full):
+    """Time `predict` on hosts that a tree with a subtree for each of many networks has never seen."""
+    for networks in [1_000, 10_000] if full else [100]:
+        random = np.random.RandomState(0)
+        network = np.arange(networks).repeat(_ROWS_A_NETWORK)
+        size = random.randint(1000, size=len(network))
+        is_attack = (size > random.randint(200, 800, networks)[network]) ^ (network % 2 == 0)
+        hosts = [f"10.{each // 256}.{each % 256}.{row % _K}" for row, each in enumerate(network)]
+        log = pd.DataFrame({"src": hosts, "bytes": size, "label": np.where(is_attack, "attack", "benign")})
+        log.to_csv(work / "train.csv", index=False)
+        log[::10].to_csv(work / "test.csv", index=False)
+        pd.DataFrame({"src": "192.0.2.1", "bytes": random.randint(1000, size=300 * networks)}).to_csv(
+            work / "new.csv", index=False
+        )
+        options = ["--label", "label", "--scheme", "truncate:8", "--test", work / "test.csv", "--force"]
+        made = iptrunc("release", work / "train.csv", *options, "--out", work / "release", "--cache", work / "cache")
+        nodes = re.search(r"Nodes in the tree: ([\d,]+)", made.output)[1]
+        ours = iptrunc("predict", work / "release", work / "new.csv", "--out", work / "out", "--cache", work / "cache")
+        print(
+            f"predict, {300 * networks:,} rows of an unseen host, {nodes} nodes: "
+            f"{ours.seconds:.1f} s, {ours.peak_gib:.2f} GiB"
+        )
+
+
+def fitting(data, work, full):
+    """Time fitting a scheme to generated addresses and applying it to them."""
+    for count in [100_000, 1_000_000] if full else [100_000]:
         numbers = np.unique(np.random.RandomState(0).randint(2**_IPV4_BITS, size=count)).tolist()
         hosts = [str(Prefix(_IPV4_BITS, number, _IPV4_BITS)) for number in numbers]
-        seconds, _ = timed(_fit_and_apply, hosts)
-        print(f"k-prefix:{_K}, fitted and applied to {count:,} generated addresses: {seconds:.1f} s")
+        for scheme in (KPrefix(_K), KRange(_K)):
+            seconds, _ = timed(_fit_and_apply, scheme, hosts)
+            print(f"{scheme.name}, fitted and applied to {count:,} generated addresses: {seconds:.1f} s")
 
 
-def _fit_and_apply(hosts):
-    return KPrefix(_K).fit(hosts).values(hosts)
+def _fit_and_apply(scheme, hosts):
+    return scheme.fit(hosts).values(hosts)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from hashlib import sha256
+from importlib import import_module
 from pathlib import Path
 
 from harness.errors import InputError, WorkerError, describe_os_error
@@ -39,6 +40,12 @@ def discreetly(show_addresses: bool = False, quiet: bool = False) -> Iterator[Sa
 def check_report_folder(out: Path, command: str) -> None:
     """Refuse an output folder that holds someone else's files, or another command's output."""
     check_output(out, command, _REPORT_FILES)
+
+
+def warm_up_drawing() -> None:
+    """Import the libraries that a report needs, which takes over a second."""
+    for module in ("harness.report.compose", "matplotlib.backends.backend_pdf", "jinja2", "scipy.stats"):
+        import_module(module)
 
 
 def write_report(stored: Mapping[str, bytes], out: Path, command: str, cache: Cache | None, say: Say) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import defaults
 from harness.analysis.verdicts import all_exact, compare
-from harness.commands.output import check_report_folder, write_report
+from harness.commands.output import check_report_folder, warm_up_drawing, write_report
 from harness.datasets.assumptions import all_settings, changed_settings
 from harness.datasets.catalogue import DEMO, DatasetChoices, find_recipe, real_recipes
 from harness.datasets.reader import incomparable
@@ -58,6 +58,7 @@ def reproduce(
             experiments.append(runner.plan(source, schemes, [Learner()]))
         if arff:
             write_whole_files(runner, experiments, schemes, arff, say)
+        runner.meanwhile = warm_up_drawing
         runner.run(experiments)
         if checks.verify:
             verify(runner, experiments, say)

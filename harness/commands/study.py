@@ -10,7 +10,7 @@ import pandas as pd
 from harness import defaults
 from harness.analysis.recommendation import Recommendation
 from harness.analysis.tradeoff import all_tradeoffs
-from harness.commands.output import check_report_folder, discreetly, write_report
+from harness.commands.output import check_report_folder, discreetly, warm_up_drawing, write_report
 from harness.engine.learner import Learner
 from harness.errors import InputError
 from harness.execution.resources import Resources
@@ -70,6 +70,8 @@ def run_study(
             experiment = runner.plan(source, schemes, learners)
             provenance = _provenance(experiment, _repeat_command(logs, columns, evaluation, design.schemes), output)
             say("\n".join([*understood(provenance.summary), *hosts_at_home(schemes, experiment.secrets.hosts)]))
+            if output.report:
+                runner.meanwhile = warm_up_drawing
             runner.run([experiment])
             if output.arff:
                 for cell in experiment.cells:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,25 +80,42 @@ def _label(columns: Columns) -> Column:
     return list(columns.values())[-1]
 
 
-def _cut_fold(whole: Any, folds: int, seed: int, fold: int) -> tuple[Any, Any]:
-    """Return the training and test rows of one fold, by the steps of Weka's cross-validation."""
+def _stratified(whole: Any, folds: int, seed: int) -> tuple[Any, Any]:
+    """Return a copy of a table as Weka's cross-validation orders it, and the generator that shuffles the folds."""
     data, random = Instances.copy_instances(whole), Random(seed)
     data.randomize(random)
     data.stratify(folds)
+    return data, random
+
+
+def _training_fold(whole: Any, folds: int, seed: int, fold: int) -> Any:
+    data, random = _stratified(whole, folds, seed)
     for earlier in range(fold):
         data.train_cv(folds, earlier, random)  # each fold's shuffle draws from the same generator
-    return data.train_cv(folds, fold, random), data.test_cv(folds, fold)
+    return data.train_cv(folds, fold, random)
 
 
-def fold_rows(label: Column, folds: int, seed: int, fold: int) -> tuple[Array, Array]:
-    """Return the numbers of one fold's training rows, in Weka's order, and of its test rows."""
+def _numbered_rows(label: Column) -> Any:
+    """Return a table of only each row's number and its class, for Weka to cut."""
     start()
-    # Weka cuts a table that holds only each row's number and its class, and prints the two parts.
     rows = np.arange(len(label.data))
     classes = Column(label.data, tuple(str(code) for code in range(len(label.names))))
-    parts = _cut_fold(_instances({"row": Column(rows), "class": classes}, rows), folds, seed, fold)
-    train, test = (np.array(re.findall(r"(?m)^(\d+),", str(part)), np.int64) for part in parts)
-    return train, test
+    return _instances({"row": Column(rows), "class": classes}, rows)
+
+
+def _row_numbers(part: Any) -> Array:
+    return np.array(re.findall(r"(?m)^(\d+),", str(part)), np.int32)
+
+
+def held_out_rows_of_folds(label: Column, folds: int, seed: int) -> list[Array]:
+    """Return the numbers of each fold's test rows."""
+    data, _ = _stratified(_numbered_rows(label), folds, seed)
+    return [_row_numbers(data.test_cv(folds, fold)) for fold in range(folds)]
+
+
+def training_rows_of_fold(label: Column, folds: int, seed: int, fold: int) -> Array:
+    """Return the numbers of one fold's training rows, in Weka's order."""
+    return _row_numbers(_training_fold(_numbered_rows(label), folds, seed, fold))
 
 
 class Fold(NamedTuple):
@@ -119,8 +137,7 @@ def _training_set(columns: Columns, rows: Array, fold: Fold | None) -> Any:
     if fold.table not in _last_table:
         _last_table.clear()  # first, so that two tables are never in memory together
         _last_table[fold.table] = _instances(columns, np.arange(len(_label(columns).data)))
-    train, _ = _cut_fold(_last_table[fold.table], fold.folds, fold.seed, fold.number)
-    return train
+    return _training_fold(_last_table[fold.table], fold.folds, fold.seed, fold.number)
 
 
 def _classifier(learner: Learner, more_options: list[str]) -> Any:
@@ -152,19 +169,7 @@ def _as_weka_prints(numbers: list[float]) -> list[str]:
 
 
 class Model:
-    """A trained classifier.
-
-    Attributes
-    ----------
-    text
-        The model as Weka prints it, if it is made of trees.
-    tree
-        The parsed tree, if it is J48's.
-    measures
-        What is known of its size, under the names that `results.csv` uses.
-    seconds
-        Weka's own training time.
-    """
+    """A trained classifier, and in `seconds` Weka's own training time."""
 
     def __init__(
         self,
@@ -180,20 +185,30 @@ class Model:
         self._declared = {name: column.values for name, column in columns.items()}
         self._training_values = training_values
         self.seconds = seconds
-        self.text = str(classifier) if ".trees." in classifier.classname else ""
-        self.tree: Node | None = None
-        if classifier.classname == J48:
-            self.tree = parse_tree(tree_bodies(self.text)[0], columns, _label(columns).names)
-            self.measures = self.tree.measures()
-            self._check_parsed_size()
-        else:
-            sizes = _TREE_SIZE.findall(self.text)
-            self.measures = {"nodes": int(sizes[0])} if len(sizes) == 1 else {}
 
-    def _check_parsed_size(self) -> None:
-        printed = _J48_SIZES.search(self.text[-200:])
-        if not printed or (int(printed[1]), int(printed[2])) != (self.measures["leaves"], self.measures["nodes"]):
-            raise RuntimeError(f"Weka prints the sizes {printed and printed.groups()}, but we parse {self.measures}")
+    @cached_property
+    def text(self) -> str:
+        """The model as Weka prints it, if it is made of trees."""
+        return str(self._classifier) if ".trees." in self._classifier.classname else ""
+
+    @cached_property
+    def tree(self) -> Node | None:
+        """The parsed tree, if it is J48's."""
+        if self._classifier.classname != J48:
+            return None
+        *_, classes = self._declared.values()
+        return parse_tree(tree_bodies(self.text)[0], self._declared, classes or ())
+
+    @cached_property
+    def measures(self) -> dict[str, int]:
+        """What is known of its size, under the names that `results.csv` uses."""
+        if self.tree is None:
+            sizes = _TREE_SIZE.findall(self.text)
+            return {"nodes": int(sizes[0])} if len(sizes) == 1 else {}
+        measures, printed = self.tree.measures(), _J48_SIZES.search(self.text[-200:])
+        if not printed or (int(printed[1]), int(printed[2])) != (measures["leaves"], measures["nodes"]):
+            raise RuntimeError(f"Weka prints the sizes {printed and printed.groups()}, but we parse {measures}")
+        return measures
 
     @staticmethod
     def train(
@@ -259,16 +274,18 @@ class Model:
         thresholds = _THRESHOLD_IN_SOURCE.findall(self._classifier.to_source("Tree"))
         return dict(zip(self.tree.numeric_splits(), map(float, thresholds), strict=True))
 
-    def predict(self, columns: Columns, rows: Array) -> tuple[Array, Array]:
-        """Return Weka's class for each row, or -1 where it gives none, and the probability of that class."""
+    def predict(self, columns: Columns, rows: Array, by_pattern: bool = True) -> tuple[Array, Array]:
+        """Return Weka's class for each row, or -1 where it gives none, and the probability of that class.
+
+        Without `by_pattern`, Weka scores every row, and its tree need not be printed and parsed.
+        """
         # Weka does not compare the headers, and would score rows under another one without a word.
         if {name: column.values for name, column in columns.items()} != self._declared:
             raise RuntimeError("the test rows have another header than the training rows")
-        if self.tree is None:
-            return self._score(columns, rows)
         if self._training_values:
-            columns, rows = {name: column.take(rows) for name, column in columns.items()}, np.arange(len(rows))
-            columns |= {name: self._training_values.raised(name, columns[name]) for name in self.tree.thresholds()}
+            columns, rows = self._training_values.raised(columns, rows), np.arange(len(rows))
+        if not by_pattern or self.tree is None:
+            return self._score(columns, rows)
         examples, pattern_of_row = distinct_patterns(self.tree, columns, rows)
         classes, confidence = self._score(columns, examples)
         return classes[pattern_of_row], confidence[pattern_of_row]

@@ -7,7 +7,6 @@ below t just if the least training value at or above x is at or below m, so rais
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -44,13 +43,17 @@ class TrainingValues:
         values = self._of(name)
         return float(values[np.searchsorted(values, midpoint, side="right") - 1])
 
-    def raised(self, name: str, cells: Column) -> Column:
-        """Raise each cell to the least training value at or above it. Cells above all of them, or missing, stay."""
-        values, numbers = self._of(name), cells.data.astype(np.float64)
-        following = np.searchsorted(values, numbers)
-        has_one = following < len(values)
-        numbers[has_one] = values[following[has_one]]
-        return replace(cells, data=numbers)
+    def raised(self, columns: Mapping[str, Column], rows: Array) -> dict[str, Column]:
+        """Return some rows with each number raised to the least training value at or above it, if there is one."""
+        raised = {name: column.take(rows) for name, column in columns.items()}
+        for name, column in raised.items():
+            if column.values is None:
+                values, numbers = self._of(name), column.data.astype(np.float64)
+                following = np.searchsorted(values, numbers)  # a missing number sorts after all
+                has_one = following < len(values)
+                numbers[has_one] = values[following[has_one]]
+                raised[name] = Column(numbers)
+        return raised
 
 
 def can_keep_midpoints(learner: Learner, columns: Mapping[str, Column]) -> bool:

@@ -42,6 +42,7 @@ class Input:
     how_read: object  # all that decides what `read` makes of the files; its `repr` goes into the cache key
     cross_validation: CrossValidation | None  # rolling splits come with several periods, and need no setting
     declaration: Declaration = field(default_factory=Declaration)
+    is_public: bool = False  # a published dataset, whose trees need no placeholders
 
     def declaration_for(self, split: Split) -> Declaration:
         """Return how values are declared in one split. Cross-validation has one file, and so declares all."""

@@ -12,9 +12,9 @@ from harness.execution.pools import single_worker
 from harness.execution.resources import check_disk
 from harness.experiment.cells import Cell, Input
 from harness.experiment.estimates import arff_bytes, heap_needed
+from harness.experiment.folds import rows_of_fold
 from harness.experiment.prepare import prepare
 from harness.experiment.runner import Runner
-from harness.experiment.training import rows_of_fold
 from harness.files import atomically
 from harness.flows.table import Array, FlowTable
 from harness.results.splits import CrossValidation

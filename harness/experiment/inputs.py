@@ -74,4 +74,5 @@ def dataset_input(recipe: Recipe, settings: Settings, data: Path) -> Input | Non
         how_read=(recipe.name, settings, [path.relative_to(folder) for path in paths]),
         cross_validation=CrossValidation(defaults.FOLDS, int(settings["seed"])) if recipe.cross_validated else None,
         declaration=Declaration(from_all_rows=settings.get("declare") == "all", sort=settings["order"] == "sorted"),
+        is_public=True,
     )

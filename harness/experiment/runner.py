@@ -1,7 +1,7 @@
 """Running experiments: take what the cache has, train the rest, and survive a worker's failure."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,6 +46,7 @@ class Runner:
         self.resources = resources
         self.cache = cache
         self.scratch = scratch
+        self.meanwhile: Callable[[], object] = lambda: None  # what to do while the last training leaves cores idle
         self._say = say
         self._stamps: dict[Path, _Stamp] = {}  # of each file when its checksum was taken
 
@@ -152,7 +153,7 @@ class Runner:
         """Run the trainings, and store each cell as soon as it is whole."""
         futures = {pool.submit(run_training, training): (group, training) for group, training in pending}
         with progress("Training", sum(group.arff_bytes for group, _ in pending), self._say) as advance:
-            for future in as_completed(futures):
+            for finished, future in enumerate(as_completed(futures), 1):
                 group, training = futures[future]
                 try:
                     group.finished[training.fold] = future.result()
@@ -161,6 +162,8 @@ class Runner:
                 advance(group.arff_bytes)
                 if not group.unfinished():
                     self._store(group)
+                if finished == len(futures) - 1:
+                    self.meanwhile()
 
     def _store(self, group: CellGroup) -> None:
         for cell, outcome in zip(group.cells, group.outcomes(), strict=True):

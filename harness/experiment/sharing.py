@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.experiment.cells import Cell, Declaration, Experiment, Keeper, Outcome
+from harness.experiment.cells import Cell, Declaration, Experiment, Outcome
 from harness.experiment.estimates import arff_bytes, heap_needed
 from harness.experiment.training import Training
 from harness.flows.table import FlowTable
@@ -52,7 +52,7 @@ def group_cells(experiment: Experiment, cells: Sequence[Cell], table: Path) -> l
     for (split, _, _), members in alike.items():
         periods = flows.summary.periods
         rows = sum(periods if isinstance(split, CrossValidation) else periods[: split.last_trained])
-        trainings = _trainings(members, table, experiment.keepers.get(members[0].name))
+        trainings = _trainings(experiment, members, table)
         groups.append(CellGroup(experiment, members, trainings, heap_needed(flows, rows), arff_bytes(flows, rows)))
     return groups
 
@@ -62,11 +62,12 @@ def _names_matter(cell: Cell) -> bool:
     return not cell.learner.is_j48 or cell.declaration.sort
 
 
-def _trainings(cells: Sequence[Cell], table: Path, keeper: Keeper | None) -> list[Training]:
+def _trainings(experiment: Experiment, cells: Sequence[Cell], table: Path) -> list[Training]:
     split, learner, declaration = cells[0].split, cells[0].learner, cells[0].declaration
     schemes = tuple(cell.scheme for cell in cells)
-    # A model that is kept lists only the values that its rows have.
-    trainings = [Training(table, split, None, schemes, learner, Declaration() if keeper else declaration, keeper)]
+    keeper = experiment.keepers.get(cells[0].name)
+    declared = Declaration() if keeper else declaration  # a model that is kept lists only the values that its rows have
+    trainings = [Training(table, split, None, schemes, learner, declared, keeper, experiment.input.is_public)]
     if isinstance(split, CrossValidation):
         if not _names_matter(cells[0]):  # a fold's tree is never shown, so it needs only the groups
             schemes = tuple(scheme.unnamed() for scheme in schemes)

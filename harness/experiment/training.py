@@ -9,9 +9,9 @@ import numpy as np
 from harness.engine.java import java_version
 from harness.engine.learner import Learner
 from harness.experiment.cells import Declaration, Keeper, Outcome
+from harness.experiment.folds import held_out_rows, rows_of_fold
 from harness.experiment.naming import NumberedTree, numbered
 from harness.experiment.prepare import Prepared, prepare
-from harness.files import atomically
 from harness.flows.table import Array, Column, FlowTable
 from harness.privacy.placeholders import Secrets
 from harness.results.metrics import confusion_entries
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from harness.engine.jvm import Model
 
 _ROWS_AT_ONCE = 3_000_000
+_last_columns: dict[object, dict[str, Column]] = {}  # at most one table, which the next fold may want too
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Training:
     learner: Learner
     declaration: Declaration
     keeper: Keeper | None = None
+    is_public: bool = False
 
 
 def run_training(training: Training) -> list[Outcome]:
@@ -55,17 +57,24 @@ def _train_fold(
     """Build a fold's model, which is scored but not measured."""
     from harness.engine.jvm import Fold, Model
 
-    scheme = training.schemes[0]
-    train, test = rows_of_fold(training.table, split, fold)
-    columns = _as_trained(prepare(flows, scheme, np.sort(train), training.declaration), training.learner)
-    # Unless the scheme is fitted to each fold, all folds have the same table, and Weka need load it only once.
-    shared = (
-        None
-        if scheme.fitted
-        else Fold((training.table, repr(scheme), training.learner.is_j48), split.folds, split.seed, fold)
-    )
+    scheme, shared = training.schemes[0], None
+    if scheme.fitted:
+        train, test = rows_of_fold(training.table, split, fold)
+        columns = _as_trained(prepare(flows, scheme, np.sort(train), training.declaration), training.learner)
+    else:
+        # All folds have the same table, so it is prepared and loaded once, and Weka cuts the fold from it.
+        test = held_out_rows(training.table, split, fold)
+        train = np.delete(np.arange(flows.summary.rows), test)
+        shared = Fold((training.table, repr(scheme), training.learner.is_j48), split.folds, split.seed, fold)
+        if shared.table not in _last_columns:
+            _last_columns.clear()
+            prepared = prepare(flows, scheme, train, training.declaration)
+            _last_columns[shared.table] = _as_trained(prepared, training.learner)
+        columns = _last_columns[shared.table]
     model = Model.train(training.learner, columns, train, shared, quick=True)
-    return model, [_score(model, columns, flows.label, train, test)] * len(training.schemes)
+    # A fold has few test rows, and scoring them all is quickest, unless unknown values send some down every branch.
+    has_unknown_values = any((column.data[test] < 0).any() for column in columns.values() if column.values is not None)
+    return model, [_score(model, columns, flows.label, train, test, has_unknown_values)] * len(training.schemes)
 
 
 def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Outcome]]:
@@ -94,7 +103,8 @@ def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Ou
         if tree:
             measured.measures["named_addresses"] = tree.named_addresses
             measured.tree = tree.view(prepared, secrets=None)
-            measured.tree_with_placeholders = tree.view(prepared, Secrets.of(flows))
+            if not training.is_public:
+                measured.tree_with_placeholders = tree.view(prepared, Secrets.of(flows))
         outcomes.append(scores + measured)
     return model, outcomes
 
@@ -104,27 +114,16 @@ def _as_trained(prepared: Prepared, learner: Learner) -> dict[str, Column]:
     return numbered(prepared.columns) if learner.is_j48 else prepared.columns
 
 
-def _score(model: "Model", columns: dict[str, Column], label: Column, train: Array, test: Array) -> Outcome:
+def _score(
+    model: "Model", columns: dict[str, Column], label: Column, train: Array, test: Array, by_pattern: bool = True
+) -> Outcome:
     classes = len(label.names)
     confusion = np.zeros((classes, classes + 1), np.int64)
     for start in range(0, len(test), _ROWS_AT_ONCE):
         rows = test[start : start + _ROWS_AT_ONCE]
-        predicted, _ = model.predict(columns, rows)
+        predicted, _ = model.predict(columns, rows, by_pattern)
         column = np.where(predicted < 0, classes, predicted)  # the last column counts the rows without an answer
         entries = np.ravel_multi_index((label.data[rows], column), confusion.shape)
         confusion += np.bincount(entries, minlength=confusion.size).reshape(confusion.shape)
     commonest = label.take(train).counts().argmax()
     return Outcome(confusions=[confusion_entries(confusion)], majority_correct=int(confusion[commonest].sum()))
-
-
-def rows_of_fold(table: Path, split: CrossValidation, fold: int) -> tuple[Array, Array]:
-    """Return the training and test rows of one of Weka's folds. They are kept for all other schemes and workers."""
-    from harness.engine.jvm import fold_rows
-
-    path = table / f"fold-{fold}-of-{split.folds}-seed-{split.seed}.npz"
-    if not path.exists():
-        train, test = fold_rows(FlowTable.load(table).label, split.folds, split.seed, fold)
-        with atomically(path) as temporary, temporary.open("wb") as file:
-            np.savez(file, train=train.astype(np.int32), test=test.astype(np.int32))
-    with np.load(path) as stored:
-        return stored["train"], stored["test"]

@@ -21,9 +21,9 @@ from harness.execution.resources import check_disk
 from harness.experiment.cells import Cell, Experiment, Outcome
 from harness.experiment.estimates import arff_bytes, heap_needed
 from harness.experiment.export import stock_arguments, write_cell
+from harness.experiment.folds import rows_of_fold
 from harness.experiment.prepare import Prepared, prepare
 from harness.experiment.runner import Runner, cell_key
-from harness.experiment.training import rows_of_fold
 from harness.flows.table import Array, FlowTable
 from harness.results.metrics import total_matrix
 from harness.results.stored import VERIFIED

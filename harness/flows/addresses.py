@@ -6,6 +6,7 @@ import socket
 from bisect import bisect_right
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from ipaddress import IPv6Address
 from typing import NamedTuple
 
@@ -92,6 +93,7 @@ def _without_leading_zeros(address: str) -> str:
     return match["ipv6_start"] + ".".join(octets)
 
 
+@lru_cache(maxsize=2**17)  # each split, fold and scheme parses the same hosts
 def parse_address(text: str) -> Prefix | None:
     """Read a single address, or return None if the text is a network or something else."""
     prefix = parse_prefix(text)

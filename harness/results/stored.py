@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pandas as pd
 
 from harness.errors import InputError
-from harness.flows.table import ColumnKind, TableSummary
-from harness.results.metrics import Entries
+from harness.flows.table import TableSummary
+from harness.results.metrics import Entries, total_matrix
 from harness.results.migrations import FORMAT, migrate
 from harness.results.splits import Split, parse_split
 
@@ -26,6 +27,10 @@ _COUNT_COLUMNS = [
     *("smallest_group", "lone_hosts", "exempt_hosts", "named_addresses", "disclosed"),
 ]
 _RATE_COLUMNS = ["accuracy", "majority_accuracy", "macro_recall", "majority_macro_recall", "tpr", "fpr", "tnr", "fnr"]
+_OF_A_FINISHED_CELL = [
+    *("tested", "correct", "accuracy", "macro_recall", "majority_accuracy", "majority_macro_recall"),
+    *("releasable", "portable", "disclosed"),
+]
 # Every table of results has these columns, in this order. Those of each class follow, and `verified`, or a
 # study's `recommendation` and `why`.
 _COLUMN_TYPES: dict[str, Any] = {
@@ -126,11 +131,8 @@ class StoredRun:
         absent = [name for name in _COLUMN_TYPES if name not in results]
         if absent:
             raise ValueError(f"{RESULTS} has no column '{absent[0]}'")
-        del details["format"]
-        inputs = {name: _provenance_from_json(stored) for name, stored in details.pop("sources").items()}
-        cells = {name: CellDetails(**stored) for name, stored in details.pop("cells").items()}
-        sweep = [Variation(**stored) for stored in details.pop("sweep", ())]
-        return StoredRun(results=results, inputs=inputs, cells=cells, sweep=sweep, **details)
+        details["inputs"] = {name: source | {"summary": source["about"]} for name, source in details["sources"].items()}
+        return msgspec.convert(details | {"results": results}, StoredRun)  # which checks every type
 
 
 def results_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
@@ -146,10 +148,19 @@ def _provenance_to_json(provenance: Provenance) -> dict[str, Any]:
     return stored
 
 
-def _provenance_from_json(stored: dict[str, Any]) -> Provenance:
-    summary = stored.pop("about")
-    summary["kinds"] = {name: ColumnKind(kind) for name, kind in summary["kinds"].items()}
-    return Provenance(summary=TableSummary(**summary), **stored)
+def _check_that_it_fits(run: StoredRun) -> None:
+    """Raise ValueError where an edit has left the results incomplete, or at odds with the details."""
+    if run.splits().keys() != run.cells.keys() or len(run.results) != len(run.cells):
+        raise ValueError(f"{RESULTS} and {DETAILS} list different cells")
+    for line, row in enumerate(run.results.to_dict("records"), 2):
+        needed = [*_CELL_COLUMNS, *(_OF_A_FINISHED_CELL if row["status"] == "done" else ["cause"])]
+        if empty := [name for name in needed if pd.isna(row[name])]:
+            raise ValueError(f"{RESULTS}, line {line}, has no '{empty[0]}'")
+        if row["dataset"] not in run.inputs:
+            raise ValueError(f"{RESULTS}, line {line}, names a dataset that {DETAILS} lacks")
+        matrix = total_matrix(run.cells[row["cell"]].confusions, len(run.inputs[row["dataset"]].summary.classes))
+        if row["status"] == "done" and (matrix.sum(), matrix.trace()) != (row["tested"], row["correct"]):
+            raise ValueError(f"{RESULTS}, line {line}, has other counts than {DETAILS}")
 
 
 def read_stored(folder: Path) -> dict[str, bytes]:
@@ -157,11 +168,10 @@ def read_stored(folder: Path) -> dict[str, bytes]:
     try:
         files = {name: (folder / name).read_bytes() for name in (DETAILS, RESULTS)}
         run = StoredRun.parse(files)
-        if run.splits().keys() != run.cells.keys():
-            raise ValueError(f"{RESULTS} and {DETAILS} list different cells")
+        _check_that_it_fits(run)
     except FileNotFoundError as error:
         raise InputError(f"{error.filename} does not exist. Give the --out folder of reproduce or study.") from None
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, IndexError) as error:
         raise InputError(f"The results in {folder} are damaged ({error}). Run the study again.") from None
     for cell in run.cells:
         if "/" not in cell and (folder / tree_file(cell)).is_file():  # an edited name must not lead out of the folder

@@ -93,6 +93,18 @@ def test_other_learners(tmp_path, split):
         assert theirs == {count: row[count] for count in COUNTS if pd.notna(row[count])}, name
 
 
+def test_the_command_of_a_learner_that_could_learn_row_by_row(tmp_path):
+    arguments = ["generated-demo", "--scheme", "truncate:24", "--classifier", "IBk", "--train", "1"]
+    [words] = printed_commands(iptrunc("convert", *arguments, "--out", tmp_path / "demo"))
+    assert "-force-batch-training" in words
+    frame = traffic().replace("scan", "bot")
+    options = {"schemes": "drop", "classifiers": "SGD", "arff": tmp_path / "arff", "out": tmp_path / "out"}
+    ours = harness.study(frame[:300], "attack", test=frame[300:], **options, quiet=True).iloc[0]
+    [line] = re.findall(r"(?m)^java .*", (tmp_path / "out" / "report.md").read_text())
+    arguments = [str(tmp_path / word) if word.startswith("arff/") else word for word in printed_commands(line)[0]]
+    assert stock_counts(run_stock(*arguments))["correct"] == ours.correct
+
+
 def test_a_class_unseen_in_training_counts_as_errors():
     frame = traffic()
     train, test = frame[frame.attack != "bot"], frame[frame.attack == "bot"]

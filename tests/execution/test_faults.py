@@ -10,6 +10,9 @@ import psutil
 import pytest
 
 from benchmarks.generated import flow_table
+from harness.errors import WorkerError
+from harness.execution import pools
+from harness.execution.resources import Resources
 from tests.support import NO_JAVA, command, iptrunc, results
 
 
@@ -140,3 +143,18 @@ def test_a_cluster_that_loses_a_worker(study, tmp_path):
                 assert run.wait() == 0
             assert_gone(orphans + survivor.children())
     assert results(tmp_path / "out").equals(expected[:2].astype(results(tmp_path / "out").dtypes))
+
+
+def test_a_cluster_obeys_jobs_and_does_not_wait_for_ever(tmp_path, monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(pools, "_SECONDS_WITHOUT_WORKERS", 0)
+    private = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp", "silence_logs": 100}
+    with LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **private) as cluster:
+        resources = Resources(jobs=1, scheduler=cluster.scheduler_address)
+        with pools.open_pool(resources, tmp_path, 2**28, most_jobs=5) as pool:
+            assert pool.jobs == 1
+            cluster.scale(0)
+            cluster.sync(cluster._correct_state)
+            with pytest.raises(WorkerError, match="no worker left"):
+                pool.submit(abs, -1).result()

@@ -6,7 +6,9 @@ import subprocess
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure as Canvas
 
+from harness import cli
 from tests.support import FIXTURES, NO_JAVA, iptrunc, traffic
 
 LABELS = {"normal": "<script>alert(1)</script>", "scan": "=1+1", "bot": "50%_a&b|\\x{"}
@@ -96,6 +98,31 @@ def test_stored_results_of_every_format_open(tmp_path, fixture):
     assert "Upgrade iptrunc" in iptrunc("report", tmp_path, status=2)
     (tmp_path / "run.json").write_text("{")
     assert "damaged" in iptrunc("report", tmp_path, status=2)
+
+
+def edits(stored):
+    """Yield a stored run's two files, each time with one part emptied, mistyped or removed."""
+    table, details = pd.read_csv(stored / "results.csv", dtype=str), json.loads((stored / "run.json").read_text())
+    yield table[:0], details
+    yield pd.concat([table, table[:1]]), details
+    for name in table.columns[: table.columns.get_loc("cell") + 1]:
+        for value in (None, "x", "-1", "0"):
+            yield table.assign(**{name: [value, *table[name][1:]]}), details
+    cell, source = next(iter(details["cells"])), details["sources"]["traffic"]
+    for part in (details, details["cells"][cell], source, source["about"]):
+        for name, original in list(part.items()):
+            for value in (None, "x", [], {}, [[[9, 9, 9]]]):
+                part[name] = value
+                yield table, details
+            part[name] = original
+
+
+def test_edited_results_give_a_report_or_a_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(Canvas, "savefig", lambda *_, **__: None)  # it takes most of the time
+    for table, details in edits(FIXTURES / "results-3"):
+        table.to_csv(tmp_path / "results.csv", index=False)
+        (tmp_path / "run.json").write_text(json.dumps(details))
+        assert cli.run(["report", str(tmp_path), "--out", str(tmp_path / "out")]) in (0, 2)
 
 
 def test_table_4_has_the_papers_shape(reproduced):
