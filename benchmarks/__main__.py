@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import rows, training
+from benchmarks import own_logs, rows, training
 from benchmarks.measure import GIB
 from harness.engine.java import java_version, weka_version
 from harness.execution.resources import cores
@@ -23,6 +23,7 @@ PARTS = {
     "reading": rows.reading,
     "predicting": rows.predicting,
     "unseen_hosts": rows.unseen_hosts,
+    "own_logs": own_logs.own_logs,
     "fitting": rows.fitting,
 }
 # The other parts generate their data.

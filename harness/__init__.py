@@ -6,11 +6,11 @@ from typing import Any
 from harness.errors import InputError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "study"]
+__all__ = ["InputError", "audit", "predict", "release", "reproduce", "study"]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `iptrunc --help` and the workers start quickly.
-    if name == "study":
-        return import_module("harness.api").study
+    if name in __all__:
+        return getattr(import_module(f"harness.api.{name}"), name)
     raise AttributeError(name)

@@ -1,6 +1,7 @@
-"""The command line. It groups the arguments, and makes one call to `commands`.
+"""The command line. Each command makes one call: to the function of its name in `api`, or else to `commands`.
 
-Each command imports its work late, so that help and usage errors come at once.
+The options have the names of that function's keywords, so `locals()` passes them all on. Work is imported late, so that
+help and usage errors come at once.
 """
 
 import logging
@@ -8,6 +9,7 @@ import os
 import signal
 import sys
 import traceback
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -18,14 +20,28 @@ import harness
 from harness import defaults
 from harness.commands import options
 from harness.errors import InputError, WorkerError, describe_os_error
-from harness.flows.choices import ColumnChoices, FileChoices, PeriodChoice
+from harness.flows.choices import ColumnChoices, FileChoices, Labels
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import mask
-from harness.schemes.catalogue import SchemeChoices, parse_scheme
+from harness.schemes.catalogue import SchemeChoices
 
 _FAILED, _BAD_INPUT, _BUG = 1, 2, 3  # exit statuses
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+class FileFormat(StrEnum):
+    """What `convert` writes."""
+
+    ARFF = "arff"
+    CSV = "csv"
+    PARQUET = "parquet"
+
+
+class Language(StrEnum):
+    """What `export` writes."""
+
+    SQL = "sql"
 
 
 def _example(*lines: str) -> str:
@@ -51,7 +67,7 @@ def reproduce(
     data: options.DataFolder = defaults.DATA,
     only: options.Only = None,
     settings: options.Assignments = None,
-    scheme: options.Schemes = None,
+    schemes: options.Schemes = None,
     strict: Annotated[bool, Option("--strict", help="Fail unless every published number is exact.")] = False,
     verify: Annotated[bool, Option("--verify", help="Repeat every cell in stock Weka, and compare. Slow.")] = False,
     sweep: Annotated[bool, Option("--sweep", help="Explore how far each assumption moves a result.")] = False,
@@ -71,17 +87,8 @@ def reproduce(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Regenerate the paper's tables and figures, and judge each number."""
-    from harness.datasets.catalogue import DatasetChoices
-    from harness.execution.resources import Resources
-
-    datasets = DatasetChoices(data, only or (), settings or ())
-    guarantee = Guarantee(min_hosts, min_addresses)
-    schemes = SchemeChoices(scheme or defaults.PAPER_SCHEMES, exempt, key_file, guarantee, home or ())
-    resources = Resources(cache, jobs, memory, scheduler)
-
-    from harness.commands.reproduce import Checks, reproduce
-
-    raise typer.Exit(reproduce(datasets, schemes, Checks(tolerance, strict, verify, sweep), out, arff, resources))
+    if not harness.reproduce(**locals()).succeeded:
+        raise typer.Exit(_FAILED)
 
 
 @app.command(epilog=_example("fetch darpa98 cidds-001", "fetch java"))
@@ -112,10 +119,25 @@ def check(
     check(datasets)
 
 
-@app.command(epilog=_example("convert unsw-nb15 --scheme truncate:8 --train 1~3"))
+@app.command(
+    epilog=_example(
+        "convert flows.csv --scheme k-range:16 --to csv", "convert unsw-nb15 --scheme truncate:8 --train 1~3"
+    )
+)
 def convert(
-    dataset: Annotated[str, Argument(metavar="DATASET")],
+    sources: Annotated[list[str], Argument(metavar="FILE...|DATASET", help="Your own flow logs, or a dataset's name.")],
     scheme: Annotated[list[str], Option(metavar="S", help=f"One of {options.SCHEME_NAMES}. Repeatable.")],
+    to: Annotated[FileFormat, Option(case_sensitive=False, help="The format for your own logs.")] = FileFormat.ARFF,
+    label: options.Label = None,
+    labels: options.LabelList = None,
+    unlabelled: options.Unlabelled = None,
+    label_time: options.LabelTime = None,
+    label_pattern: options.LabelPattern = None,
+    address: options.Address = None,
+    drop: options.Drop = None,
+    keep: options.Keep = None,
+    columns: options.Columns = None,
+    time_format: options.TimeFormat = None,
     train: Annotated[
         list[str] | None, Option(metavar="1~3", help="The training weeks, or `all`; by default, the first. Repeatable.")
     ] = None,
@@ -124,21 +146,38 @@ def convert(
     classifier: Annotated[
         str, Option(metavar="SPEC", help="The classifier in the printed command.")
     ] = defaults.CLASSIFIER,
-    out: options.Out = Path("arff"),
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder to write into: `converted`, or for a dataset `arff`.")
+    ] = None,
     exempt: options.Exempt = None,
     home: options.Home = None,
     key_file: options.KeyFile = None,
+    min_hosts: options.MinHosts = defaults.MIN_HOSTS,
     min_addresses: options.MinAddresses = defaults.MIN_ADDRESSES,
     cache: options.CacheFolder = None,
 ) -> None:
-    """Write the ARFF files of some cells, and print their stock Weka commands."""
-    from harness.commands.convert import convert
-    from harness.datasets.catalogue import DatasetChoices
+    """Write your own flows under a scheme; or a dataset's cells as ARFF, with their stock Weka commands."""
+    from harness.datasets.catalogue import DatasetChoices, names_a_dataset
     from harness.execution.resources import Resources
 
-    datasets = DatasetChoices(data, [dataset], settings or ())
-    schemes = SchemeChoices(scheme, exempt, key_file, Guarantee(min_addresses=min_addresses), home or ())
-    convert(datasets, schemes, train or (), classifier, out, Resources(cache))
+    schemes = SchemeChoices(scheme, exempt, key_file, Guarantee(min_hosts, min_addresses), home or ())
+    written, listed = FileChoices.of(columns, time_format), Labels(labels, unlabelled, label_time)
+    roles = ColumnChoices(
+        label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()), written, listed
+    )
+    if len(sources) == 1 and names_a_dataset(sources[0]):
+        if to is not FileFormat.ARFF or roles != ColumnChoices(None, None, (), (), ()):
+            raise InputError("A dataset is read by its recipe, and written as ARFF. The other options are for logs.")
+        from harness.commands.convert import convert
+
+        datasets = DatasetChoices(data, sources, settings or ())
+        convert(datasets, schemes, train or (), classifier, out or Path("arff"), Resources(cache))
+    elif train or settings:
+        raise InputError("--train and --set are for a dataset. Your own logs are written whole.")
+    else:
+        from harness.commands.convert_logs import convert_logs
+
+        convert_logs(list(map(Path, sources)), roles, schemes, to.value, out or Path("converted"), cache)
 
 
 @app.command(epilog=_example("classpath"))
@@ -153,17 +192,20 @@ def classpath() -> None:
     epilog=_example("study flows.csv --label attack", "study week1.csv --test week2.csv week3.csv --label attack")
 )
 def study(
-    files: options.Logs,
-    label: options.Label,
+    data: options.Logs,
+    label: options.Label = None,
+    labels: options.LabelList = None,
+    unlabelled: options.Unlabelled = None,
+    label_time: options.LabelTime = None,
     label_pattern: options.LabelPattern = None,
     address: options.Address = None,
     drop: options.Drop = None,
     keep: options.Keep = None,
     columns: options.Columns = None,
     time_format: options.TimeFormat = None,
-    scheme: options.Schemes = None,
-    classifier: Annotated[
-        list[str] | None, Option(metavar="SPEC", help="Such as 'J48 -C 0.1' or REPTree. Repeatable.")
+    schemes: options.Schemes = None,
+    classifiers: Annotated[
+        list[str] | None, Option("--classifier", metavar="SPEC", help="Such as 'J48 -C 0.1' or REPTree. Repeatable.")
     ] = None,
     folds: options.Folds = None,
     test: options.Test = None,
@@ -188,29 +230,19 @@ def study(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run the experiment on your own traffic, and recommend a scheme."""
-    from harness.execution.resources import Resources
-    from harness.experiment.inputs import Evaluation
-
-    written = FileChoices.of(columns, time_format)
-    roles = ColumnChoices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()), written)
-    evaluation = Evaluation(folds, test or (), PeriodChoice(by_file, by_time))
-    guarantee = Guarantee(min_hosts, min_addresses)
-    schemes = SchemeChoices(scheme or defaults.study_schemes(min_hosts), exempt, key_file, guarantee, home or ())
-    resources = Resources(cache, jobs, memory, scheduler)
-
-    from harness.commands.study import StudyDesign, StudyOutput, run_study
-
-    design = StudyDesign(schemes, classifier or [defaults.CLASSIFIER], tolerance)
-    results = run_study(files, roles, evaluation, design, StudyOutput(out, arff, show_addresses), resources)
+    results = harness.study(**locals())
     if (results["status"] != "done").any():
         raise typer.Exit(_FAILED)
 
 
 @app.command(epilog=_example("release flows.csv --label attack --out detector"))
 def release(
-    files: options.Logs,
-    label: options.Label,
+    data: options.Logs,
     out: options.Out,
+    label: options.Label = None,
+    labels: options.LabelList = None,
+    unlabelled: options.Unlabelled = None,
+    label_time: options.LabelTime = None,
     scheme: Annotated[
         str | None,
         Option(metavar="S", help="k-range:K, k-prefix:K, truncate:BITS, scope or drop; by default, the best."),
@@ -244,29 +276,26 @@ def release(
     cache: options.CacheFolder = None,
 ) -> None:
     """Train a tree that is safe to hand over."""
-    written = FileChoices.of(columns, time_format)
-    roles = ColumnChoices(label, label_pattern, tuple(address or ()), tuple(drop or ()), tuple(keep or ()), written)
-    schemes = SchemeChoices([scheme] if scheme else [], exempt, None, Guarantee(min_hosts, min_addresses), home or ())
-    j48_options = []
-    for option, value in (("-M", leaf_rows), ("-C", confidence)):
-        if value is not None:
-            j48_options += [option, str(value)]
-
-    from harness.commands.release import ReleaseChoices, release
-    from harness.execution.resources import Resources
-    from harness.experiment.inputs import Evaluation
-
-    evaluation = Evaluation(folds, test or (), PeriodChoice(by_file, by_time))
-    choices = ReleaseChoices(schemes, portable, classifier, j48_options, tolerance)
-    release(files, roles, evaluation, choices, out, force, Resources(cache, jobs, memory))
+    keywords = dict(locals())
+    for option, name in (("-M", "leaf_rows"), ("-C", "confidence")):
+        if (value := keywords.pop(name)) is not None:
+            keywords["classifier"] += f" {option} {value}"
+    harness.release(**keywords)
 
 
 @app.command(epilog=_example("predict detector new-flows.csv"))
 def predict(
-    release: Annotated[Path, Argument(metavar="RELEASE", help="The folder that `release` wrote.")],
-    files: options.Logs,
+    release: options.Release,
+    data: options.Logs,
     out: options.Out = Path("reports/predict"),
     home: options.Home = None,
+    column: options.ColumnNames = None,
+    with_columns: Annotated[
+        list[str] | None, Option("--with", metavar="COL", help="Copy this column into the predictions. Repeatable.")
+    ] = None,
+    labels: options.LabelList = None,
+    unlabelled: options.Unlabelled = None,
+    label_time: options.LabelTime = None,
     columns: options.Columns = None,
     time_format: options.TimeFormat = None,
     arff: Annotated[
@@ -276,18 +305,24 @@ def predict(
     cache: options.CacheFolder = None,
 ) -> None:
     """Classify raw flows with a release."""
-    from harness.commands.predict import predict
-    from harness.execution.resources import Resources
-    from harness.release.site import Site
+    harness.predict(**locals(), as_table=False)
 
-    predict(
-        release,
-        files,
-        Site(FileChoices.of(columns, time_format), home or ()),
-        out,
-        arff,
-        Resources(cache, memory=memory),
-    )
+
+@app.command(epilog=_example("export detector --to sql --out tree.sql"))
+def export(
+    release: options.Release,
+    to: Annotated[Language, Option(case_sensitive=False, help="One expression, in DuckDB's dialect.")] = Language.SQL,
+    out: Annotated[Path | None, Option(metavar="FILE", help="The file to write; by default, it is printed.")] = None,
+    home: options.Home = None,
+    column: options.ColumnNames = None,
+    cache: options.CacheFolder = None,
+) -> None:
+    """Write a release as SQL, which runs where the logs are kept, without Java."""
+    from harness.commands.export import export
+    from harness.execution.resources import Resources
+    from harness.releases.site import Site
+
+    export(release, Site(home=home or (), names=column or ()), out, Resources(cache))
 
 
 @app.command(epilog=_example("audit detector --hosts hosts.txt", "audit tree.txt --scheme truncate:8"))
@@ -309,11 +344,8 @@ def audit(
     everything: Annotated[bool, Option("--all", help="List every network, rule and value.")] = False,
 ) -> None:
     """Say whether something is fit to share, and what it discloses. Status 1 if there is an objection."""
-    chosen = parse_scheme(scheme) if scheme else None
-
-    from harness.commands.audit import audit
-
-    raise typer.Exit(audit(target, hosts, chosen, exempt, min_hosts, min_addresses, everything))
+    if not harness.audit(**locals()).passed:
+        raise typer.Exit(_FAILED)
 
 
 @app.command(epilog=_example("report reports/paper"))

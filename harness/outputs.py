@@ -88,8 +88,8 @@ def check_output(folder: Path, command: str, names: Iterable[str]) -> None:
             raise InputError(f"{folder / name} was not written by iptrunc. Move it, or choose another --out.")
 
 
-def publish(folder: Path, command: str, contents: Contents) -> None:
-    """Replace what `command` wrote into `folder` before by `contents`, and leave all else alone."""
+def publish(folder: Path, command: str, contents: Contents, keep_earlier: bool = False) -> None:
+    """Put `contents` into `folder`, by default in place of all that `command` wrote there, and leave all else alone."""
 
     def record(names: Iterable[str]) -> None:
         with atomically(folder / _LEDGER) as ledger:
@@ -100,5 +100,6 @@ def publish(folder: Path, command: str, contents: Contents) -> None:
         earlier = written_files(folder) or set()
         # Listed before they appear, so that the run after a crash still knows them as ours.
         record(earlier | set(contents))
-        replace_files(folder, contents, outdated=earlier)
-        record(contents)
+        replace_files(folder, contents, outdated=() if keep_earlier else earlier)
+        if not keep_earlier:
+            record(contents)

@@ -8,6 +8,7 @@ import harness
 from tests.support import iptrunc
 
 COMMANDS = ["reproduce", "fetch", "check", "convert", "study", "release", "predict", "audit", "report", "classpath"]
+COMMANDS += ["export", "cache"]
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -8,7 +8,7 @@ import pytest
 
 from harness.files import replace_files
 from harness.outputs import publish
-from harness.release.manifest import FILES
+from harness.releases.manifest import FILES
 from tests.support import FIXTURES, NO_JAVA, iptrunc
 
 

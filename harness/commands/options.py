@@ -23,7 +23,16 @@ Logs = Annotated[
         metavar="FILE...", help="Flow logs, or folders of them: delimited text, JSON lines, Parquet, ARFF, Zeek or W3C."
     ),
 ]
-Label = Annotated[str, Option(metavar="COL", help="The column with the class.")]
+Label = Annotated[str | None, Option(metavar="COL", help="The column with the class.")]
+LabelList = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="In place of --label: a blocklist, or a table of address, class, start, end."),
+]
+Unlabelled = Annotated[
+    str | None,
+    Option(metavar="CLASS", help="The class of rows that --labels does not list (normal), or with no label."),
+]
+LabelTime = Annotated[str | None, Option(metavar="COL", help="The flows' time, for the times of --labels.")]
 LabelPattern = Annotated[
     str | None, Option(metavar="REGEX", help="Take the class from a longer label: the match, or its first group.")
 ]
@@ -43,7 +52,8 @@ ByTime = Annotated[str | None, Option(metavar="COL:PERIOD", help="Rolling splits
 
 # The schemes
 Schemes = Annotated[
-    list[str] | None, Option(metavar="S", help=f"One of {SCHEME_NAMES}. Repeatable; it replaces the default list.")
+    list[str] | None,
+    Option("--scheme", metavar="S", help=f"One of {SCHEME_NAMES}. Repeatable; it replaces the default list."),
 ]
 Exempt = Annotated[Path | None, Option(metavar="FILE", help="Addresses and networks to leave as they are.")]
 Home = Annotated[
@@ -57,6 +67,13 @@ Tolerance = Annotated[
 MinHosts = Annotated[int, Option(min=1, metavar="N", help="The fewest hosts that a value may stand for.")]
 MinAddresses = Annotated[
     int, Option(min=1, max=2**32, metavar="N", help="The fewest addresses that a value may stand for.")
+]
+
+# Using a release
+Release = Annotated[Path, Argument(metavar="RELEASE", help="The folder that `release` wrote.")]
+ColumnNames = Annotated[
+    list[str] | None,
+    Option(metavar="OURS=THEIRS", help="A column of the release, and its name in the log. Repeatable."),
 ]
 
 # The machine

@@ -2,21 +2,26 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from harness.commands.output import discreetly
 from harness.execution.resources import Resources
-from harness.release.predictions import PREDICTIONS, write_predictions
-from harness.release.site import Site
-from harness.terminal import say
+from harness.releases.fit import how_it_did, what_was_read
+from harness.releases.predictions import PREDICTIONS, Destination, predict_all
+from harness.releases.site import Site
 
 
-def predict(release: Path, logs: Sequence[Path], site: Site, out: Path, with_arff: bool, resources: Resources) -> None:
-    """Write the predictions into `out`, and print the accuracy where the flows have labels."""
-    totals = write_predictions(release, logs, site, out, with_arff, resources)
-    for name, count in totals.odd_cells.items():
-        say(f"'{name}' is numeric; cells that are no number and count as missing: {count:,}")
-    if totals.empty:
-        say(f"The model's columns that no row fills, and that count as missing: {', '.join(totals.empty)}")
-    say(f"Wrote the class of {totals.rows:,} rows to {out / PREDICTIONS}")
-    if totals.labelled:
-        accuracy = 100 * totals.correct / totals.labelled
-        say(f"Accuracy: {accuracy:.4f} % ({totals.correct} of {totals.labelled} labelled rows)")
+def predict(
+    release: Path, logs: Sequence[Path], site: Site, destination: Destination, resources: Resources, quiet: bool
+) -> Any:
+    """Classify the flows and say how well the release fits them. Return an Arrow table of the answers, if wanted."""
+    with discreetly(show_addresses=True, quiet=quiet) as say:  # this is the user's own log, and no output to pass on
+        totals, table = predict_all(release, logs, site, destination, resources)
+        wrote = (
+            [f"Wrote the class of {totals.rows:,} rows to {destination.folder / PREDICTIONS}"]
+            if destination.folder
+            else []
+        )
+        for line in [*wrote, *what_was_read(totals), *how_it_did(totals)]:
+            say(line)
+    return table

@@ -12,10 +12,11 @@ from harness.experiment.inputs import Evaluation
 from harness.experiment.runner import open_runner
 from harness.flows.choices import ColumnChoices
 from harness.privacy.rare import RARE
-from harness.release import refusals
-from harness.release.make import Made, ReleaseDesign, make_release
-from harness.release.options import release_learner
-from harness.report.advice import evidence, never_found, why
+from harness.releases import refusals
+from harness.releases.make import Made, ReleaseDesign, make_release
+from harness.releases.manifest import Manifest
+from harness.releases.options import release_learner
+from harness.report.advice import evidence, flattery, never_found, why
 from harness.report.measure_tables import brief_summary_table
 from harness.report.render import as_text
 from harness.report.words import counted, listed
@@ -30,7 +31,6 @@ class ReleaseChoices:
     schemes: SchemeChoices
     portable: bool = False
     classifier: str = defaults.CLASSIFIER
-    j48_options: Sequence[str] = ()
     tolerance: float = defaults.TOLERANCE
 
     def design(self) -> ReleaseDesign:
@@ -42,8 +42,17 @@ class ReleaseChoices:
         allowed = [
             scheme.for_release() for scheme in schemes if scheme.releasable and (scheme.portable or not self.portable)
         ]
-        learner = release_learner(self.classifier, self.j48_options)
+        learner = release_learner(self.classifier)
         return ReleaseDesign(allowed, learner, self.tolerance, self.schemes.home)
+
+
+@dataclass(frozen=True)
+class ReleaseOutput:
+    """Where a release goes, and whether it may replace an earlier one."""
+
+    folder: Path
+    force: bool = False
+    quiet: bool = False
 
 
 def release(
@@ -51,12 +60,12 @@ def release(
     columns: ColumnChoices,
     evaluation: Evaluation,
     choices: ReleaseChoices,
-    out: Path,
-    force: bool,
+    output: ReleaseOutput,
     resources: Resources,
-) -> None:
-    """Make a release, put it into `out`, and tell the owner what was chosen and what it reveals."""
-    with discreetly() as say:
+) -> Manifest:
+    """Make a release, put it in place, and tell the owner what was chosen and what it reveals."""
+    out, force = output.folder, output.force
+    with discreetly(quiet=output.quiet) as say:
         design = choices.design()
         refusals.check_target(out, force)
         if resources.cache and resources.cache.resolve().is_relative_to(out.resolve()):
@@ -67,6 +76,7 @@ def release(
         if len(design.schemes) > 1:
             say("\n".join(["", *_what_was_chosen(made)]))
         say("\n".join(["", *_what_was_released(out, made), "", *_what_it_reveals(out, made)]))
+    return made.manifest
 
 
 def _what_was_chosen(made: Made) -> Iterator[str]:
@@ -85,6 +95,7 @@ def _what_was_released(out: Path, made: Made) -> Iterator[str]:
         f"{quality['majority_accuracy']:.2f} %), and macro recall {quality['macro_recall']:.2f} %."
     )
     yield from never_found(tradeoff, manifest.scheme)
+    yield from flattery(tradeoff)
     if made.names_networks:
         yield f"Each {'range' if made.prepared.ranged else 'network'} that it names stands for {manifest.guarantee}."
         yield "They mean nothing at another site. For a tree that names none, use --portable."

@@ -1,8 +1,11 @@
 """`reproduce`: the paper's study on whichever of its datasets are present."""
 
+import io
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+
+import pandas as pd
 
 from harness import defaults
 from harness.analysis.verdicts import all_exact, compare
@@ -20,9 +23,11 @@ from harness.experiment.sweep import sweep
 from harness.experiment.verify import verify
 from harness.experiment.whole_files import write_whole_files
 from harness.outputs import refuse_other_output
+from harness.report.paper_comparison import comparison_rows
+from harness.report.spreadsheets import as_csv
 from harness.results.stored import VERIFIED, Provenance, StoredRun, Variation
 from harness.schemes.catalogue import SchemeChoices
-from harness.terminal import say
+from harness.terminal import Say
 
 _VERIFY_IS_SLOW = (
     "--verify repeats every cell in stock Weka, without our shortcuts, which may be slow: darpa98 takes about half an "
@@ -41,17 +46,24 @@ class Checks:
 
 
 def reproduce(
-    datasets: DatasetChoices, choices: SchemeChoices, checks: Checks, out: Path, arff: Path | None, resources: Resources
-) -> int:
-    """Run the datasets, write the report into `out` and any ARFF files into `arff`, and return the exit status."""
+    datasets: DatasetChoices,
+    choices: SchemeChoices,
+    checks: Checks,
+    out: Path | None,
+    arff: Path | None,
+    resources: Resources,
+    say: Say,
+) -> tuple[StoredRun, bool]:
+    """Run the datasets, write any report and ARFF files, and return the run and whether it passed all checks."""
     # The folders are checked before the training, so that none is wasted.
-    check_report_folder(out, "reproduce")
-    if arff and arff.resolve() != out.resolve():
+    if out:
+        check_report_folder(out, "reproduce")
+    if arff and not (out and arff.resolve() == out.resolve()):
         refuse_other_output(arff, "convert", option="--arff")
-    schemes, selected = choices.schemes(), _select(datasets)
+    schemes, selected = choices.schemes(), _select(datasets, say)
     if checks.verify:
         say(_VERIFY_IS_SLOW)
-    with open_runner(resources) as runner:
+    with open_runner(resources, say) as runner:
         experiments = []
         for source in filter(None, selected.values()):
             say(f"Reading {source.name}")
@@ -70,17 +82,24 @@ def reproduce(
         inputs = {experiment.input.name: _provenance(experiment, datasets, choices) for experiment in experiments}
         settings = RunSettings("reproduce", checks.tolerance, choices.guarantee, False, _not_run(selected), variations)
         stored = record(experiments, inputs, settings).files()
-        write_report(stored, out, "reproduce", runner.cache, say)
+        if out:
+            write_report(stored, out, "reproduce", runner.cache, say)
 
-    if checks.strict and not all_exact(compare(StoredRun.parse(stored)), list(selected)):
+    run = StoredRun.parse(stored)
+    if checks.strict and not all_exact(compare(run), list(selected)):
         say("\n--strict: not every published number of the selected datasets is exact, or none was compared.")
-        return 1
+        return run, False
     outcomes = [outcome for experiment in experiments for outcome in experiment.outcomes.values()]
     all_well = all(not outcome.failure and outcome.stock_check in ("", VERIFIED) for outcome in outcomes)
-    return 0 if all_well else 1
+    return run, all_well
 
 
-def _select(datasets: DatasetChoices) -> dict[str, Input | None]:
+def comparison_table(run: StoredRun) -> pd.DataFrame:
+    """Return the table of `comparison.csv`."""
+    return pd.read_csv(io.BytesIO(as_csv(comparison_rows(compare(run)))), dtype={"train": str})
+
+
+def _select(datasets: DatasetChoices, say: Say) -> dict[str, Input | None]:
     """Return the input of each selected dataset, or None where its files are absent."""
     selected = {
         recipe.name: dataset_input(recipe, datasets.settings(recipe), datasets.folder) for recipe in datasets.recipes()

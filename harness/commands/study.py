@@ -124,11 +124,14 @@ def _repeat_command(
     logs: Sequence[Path], columns: ColumnChoices, evaluation: Evaluation, schemes: SchemeChoices
 ) -> str:
     """Return the command that writes a cell's ARFF files, with a gap for its scheme and no path of this machine."""
-    words = ["iptrunc", "study", *(f"./{log.name}" for log in logs), f"--label={columns.label}"]
+    words = ["iptrunc", "study", *(f"./{log.name}" for log in logs)]
+    labels = columns.labels
+    words.append(f"--labels={labels.file.name}" if labels.file else f"--label={columns.label}")
     words += [f"--test={log.name}" for log in evaluation.test]
     if evaluation.periods.by_file:
         words.append("--by-file")
     single = {"folds": evaluation.folds, "by-time": evaluation.periods.by_time, "label-pattern": columns.label_pattern}
+    single |= {"unlabelled": labels.unlabelled, "label-time": labels.time}
     single |= {"columns": ",".join(columns.files.header), "time-format": columns.files.time_format}
     words += [f"--{option}={value}" for option, value in single.items() if value]
     for option, names in (("address", columns.address), ("drop", columns.drop), ("keep", columns.keep)):

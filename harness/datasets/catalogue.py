@@ -39,6 +39,11 @@ def real_recipes() -> list[Recipe]:
     return [recipe for recipe in recipes().values() if recipe.role != "generated"]
 
 
+def names_a_dataset(text: str) -> bool:
+    """Tell whether a word is meant as the name of a dataset, even a mistyped one, and not as a path."""
+    return text.lower() in recipes() or not (re.search(r"[./]", text) or Path(text).exists())
+
+
 def find_recipe(name: str) -> Recipe:
     """Return the recipe that the user named, in any letter case."""
     if name.lower() not in recipes():

@@ -10,11 +10,13 @@ from harness.datasets.reader import read_dataset
 from harness.datasets.recipe import Recipe, Settings
 from harness.errors import InputError
 from harness.experiment.cells import Declaration, Input
+from harness.files import sha256
 from harness.flows.choices import ColumnChoices, PeriodChoice
 from harness.flows.folders import log_files
 from harness.flows.giveaways import without_giveaways
 from harness.flows.load import load
 from harness.flows.table import FlowTable
+from harness.flows.unpacking import require_file
 from harness.privacy.screening import screen
 from harness.results.splits import CrossValidation
 
@@ -48,15 +50,23 @@ def own_input(logs: Sequence[Path], columns: ColumnChoices, evaluation: Evaluati
         raise InputError("No file was given. Give one flow log or more.")
     train, test = log_files(logs), log_files(evaluation.test)
 
+    labels = columns.labels.file
+
     def read() -> FlowTable:
-        flows = load(train, test, columns, evaluation.periods)
-        return without_giveaways(screen(flows, columns, min_hosts), columns)
+        flows = screen(load(train, test, columns, evaluation.periods), columns, min_hosts)
+        return without_giveaways(flows, columns) if columns.has_classes else flows
 
     return Input(
         name="traffic",
         paths=[*train, *test],
         read=read,
-        how_read=(columns, evaluation.periods, len(train), min_hosts),
+        how_read=(
+            columns,
+            evaluation.periods,
+            len(train),
+            min_hosts,
+            labels and (labels.name, sha256(require_file(labels))),
+        ),
         cross_validation=evaluation.cross_validation,
     )
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from harness.errors import InputError, suggest
 
@@ -36,35 +37,63 @@ class FileChoices:
             raise InputError("--time-format takes the fields of strptime, such as '%d/%m/%Y %H:%M:%S'.")
 
     @staticmethod
-    def of(columns: str | Sequence[str] | None, time_format: str | None) -> "FileChoices":
+    def of(columns: str | Iterable[str] | None, time_format: str | None) -> "FileChoices":
         """Take the options as they are given: the columns may be one text, with commas between the names."""
         names = columns.split(",") if isinstance(columns, str) else columns or ()
         return FileChoices(tuple(names), time_format or "")
 
 
 @dataclass(frozen=True)
+class Labels:
+    """Classes beyond those of a label column: from a list of addresses, and for the rows that have none."""
+
+    file: Path | None = field(default=None, repr=False)  # the cache knows it by its content
+    unlabelled: str | None = None
+    time: str | None = None  # the column that the list's times are compared with
+
+    def __post_init__(self) -> None:
+        if self.unlabelled is not None and not self.unlabelled.strip():
+            raise InputError("--unlabelled takes the name of a class, such as normal.")
+        if self.time and not self.file:
+            raise InputError("--label-time is for the times of --labels. Leave it out.")
+
+    @property
+    def rest(self) -> str:
+        """The class of the rows that match no entry of the list."""
+        return self.unlabelled or "normal"
+
+
+@dataclass(frozen=True)
 class ColumnChoices:
     """The column with the class, and the columns whose treatment the user decides."""
 
-    label: str
+    label: str | None  # None where the classes come from a list, or where none are needed
     label_pattern: str | None = None
     address: Sequence[str] = ()
     drop: Sequence[str] = ()
     keep: Sequence[str] = ()
     files: FileChoices = field(default_factory=FileChoices)
+    labels: Labels = field(default_factory=Labels)
 
     def __post_init__(self) -> None:
+        if self.label is not None and self.labels.file:
+            raise InputError("--label and --labels are two ways to give the classes. Choose one.")
         try:
             re.compile(self.label_pattern or "")
         except re.error as error:
             raise InputError(f"--label-pattern is not a regular expression: {error}.") from None
-        roles = [[self.label], self.drop, [*self.address, *self.keep]]  # --address and --keep go together
+        roles = [[self.label or ""], self.drop, [*self.address, *self.keep]]  # --address and --keep go together
         roles_of_column: Counter[str] = Counter()
         for names in roles:
             roles_of_column.update({name_key(name) for name in names})
         conflicts = [name for name, count in roles_of_column.items() if count > 1]
         if conflicts:
             raise InputError(f"The column '{conflicts[0]}' is given two roles. Give it one.")
+
+    @property
+    def has_classes(self) -> bool:
+        """Whether the rows have classes at all."""
+        return self.label is not None or self.labels.file is not None
 
     def drops(self, column: str) -> bool:
         """Tell whether `--drop` names this column."""

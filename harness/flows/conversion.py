@@ -27,6 +27,7 @@ def convert(
     *,
     known: Sequence[str] = (),
     label_pattern: str | None = None,
+    unlabelled: str | None = None,
     as_spelled: bool = False,
 ) -> Converted:
     """Type one column.
@@ -41,6 +42,8 @@ def convert(
         For a nominal column, the values whose spelling is to be used, such as those of a released model.
     label_pattern
         For the class, a regular expression that takes the class from a longer label.
+    unlabelled
+        For the class, that of the rows without a label.
     as_spelled
         For a nominal column or the class, whether values that differ in letter case stay apart, as they do in Weka.
     """
@@ -54,7 +57,7 @@ def convert(
     if as_spelled:
         return Converted(names)
     if kind is ColumnKind.CLASS:
-        return Converted(to_classes(names, label_pattern))
+        return Converted(to_classes(names, label_pattern, unlabelled))
     return Converted(one_spelling(name, names, known))
 
 

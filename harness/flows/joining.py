@@ -43,7 +43,7 @@ def read_logs(train: Sequence[Path], test: Sequence[Path], choices: ColumnChoice
     file_numbers: dict[tuple[int, str], int] = {}  # by position too, since one path may be given twice
     for position, path in enumerate([*train, *test]):
         for batch in read_batches(path, choices.files):
-            if not batches and not batch.sparse:
+            if choices.label is not None and not batches and not batch.sparse:
                 find_column(choices.label, batch.cells, batch.file)  # before a large file is read in vain
             batches.append(batch)
             if by_file:
@@ -57,7 +57,7 @@ def read_logs(train: Sequence[Path], test: Sequence[Path], choices: ColumnChoice
     return Logs(batches, part_of_row, partial_columns)
 
 
-def _with_the_same_columns(batches: Sequence[Batch], label: str) -> tuple[list[Batch], set[str]]:
+def _with_the_same_columns(batches: Sequence[Batch], label: str | None) -> tuple[list[Batch], set[str]]:
     """Give every batch every column, in the order and the spelling in which the columns first appear.
 
     The second result holds the columns that some files lack.
@@ -69,7 +69,8 @@ def _with_the_same_columns(batches: Sequence[Batch], label: str) -> tuple[list[B
 
     partial = set()
     for file, present in _columns_of_files(renamed):
-        find_column(label, present, file)
+        if label is not None:
+            find_column(label, present, file)
         partial.update(set(names) - present)
 
     completed = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +19,10 @@ from harness.flows.conversion import convert
 from harness.flows.counters import TIME
 from harness.flows.endpoints import port_column, split_endpoints
 from harness.flows.joining import read_logs
+from harness.flows.labelling import Labeller
 from harness.flows.periods import Periods, cut_into_periods, time_columns
 from harness.flows.samples import Sample
-from harness.flows.table import MISSING_CODE, Array, Column, ColumnKind, FlowTable
+from harness.flows.table import MISSING_CODE, Array, Column, ColumnKind, FlowTable, unique_names
 from harness.flows.text import check_no_dots_are_lost, is_missing, other_than_addresses
 
 _UNSET_ADDRESS = "0.0.0.0"  # nfdump fills the address fields that it lacks with zeros
@@ -50,22 +52,45 @@ def load(
     """
     periods = periods or PeriodChoice()
     batches, part, partial_columns = read_logs(train, test, choices, periods.by_file)
-    label = find_column(choices.label, batches[0].cells, batches[0].file)
-    classes = convert(batches, label, ColumnKind.CLASS, label_pattern=choices.label_pattern).column
-    _check_classes(batches[0].file, label, classes, choices.label_pattern)
+    batches, label, label_notes = _with_label_column(batches, choices, periods)
+    pattern, unlabelled = choices.label_pattern, choices.labels.unlabelled
+    classes = convert(batches, label, ColumnKind.CLASS, label_pattern=pattern, unlabelled=unlabelled).column
+    if choices.has_classes:
+        _check_classes(batches[0].file, label, classes, choices)
     labelled = classes.data != MISSING_CODE
 
     period, notes = _periods_of_labelled_rows(batches, periods, part, labelled)
+    notes += label_notes
     if not labelled.all():
         notes.append(f"Rows without a label, left out: {(~labelled).sum():,}")
         batches, classes = _only_rows(batches, labelled), classes.take(labelled).tidy()
     notes += [f"'{name}' counts as a class, not as a missing label." for name in classes.names if is_missing(name)]
 
-    objections = dict.fromkeys(time_columns(batches[0], periods), TIME)
+    objections = dict.fromkeys(time_columns(batches[0], periods.time_column) if periods.by_time else (), TIME)
     objections |= dict.fromkeys(partial_columns, "only some of the files have it")
-    batches, samples = _sampled_columns(batches, label, choices)
+    batches, samples, joined_ports = _sampled_columns(batches, label, choices)
     findings = _decide_columns(batches, samples, _find_roles(batches[0], choices), objections)
-    return _make_table(findings, label, classes, period, notes)
+    flows = _make_table(findings, label, classes, period, notes)
+    summary = replace(flows.summary, labels_from_addresses=choices.labels.file is not None)
+    return replace(flows, summary=summary, joined_ports=joined_ports)
+
+
+def _with_label_column(
+    batches: list[Batch], choices: ColumnChoices, periods: PeriodChoice
+) -> tuple[list[Batch], str, list[str]]:
+    """Return the batches with a column of labels, its name, and notes. Without classes, all rows get the same."""
+    if choices.label is not None:
+        return batches, find_column(choices.label, batches[0].cells, batches[0].file), []
+    *_, label = unique_names([*batches[0].cells, "class"])
+    if choices.labels.file is None:
+        return (
+            [replace(batch, cells=batch.cells | {label: pa.repeat("flow", len(batch))}) for batch in batches],
+            label,
+            [],
+        )
+    labels = replace(choices.labels, time=choices.labels.time or periods.time_column or None)
+    labeller = Labeller(labels, choices.files.time_format, choices.address)
+    return labeller.with_classes(batches, label), label, list(labeller.notes())
 
 
 def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Iterable[str]:
@@ -79,9 +104,14 @@ def other_cells(hosts: dict[str, Column], public: Collection[str] = ()) -> Itera
             yield f"Cells of '{name}' that are no IP address, and become one value when anonymised: {cells:,}"
 
 
-def _sampled_columns(batches: list[Batch], label: str, choices: ColumnChoices) -> tuple[list[Batch], list[Sample]]:
-    """Return the batches with each column of `address:port` split in two, and a sample of each column but the label."""
-    samples = []
+def _sampled_columns(
+    batches: list[Batch], label: str, choices: ColumnChoices
+) -> tuple[list[Batch], list[Sample], dict[str, str]]:
+    """Split each column of `address:port` in two, and take a sample of each column but the label.
+
+    The last result has, for each new column of ports, the column that it came from.
+    """
+    samples, joined_ports = [], {}
     for name in [name for name in batches[0].cells if name != label]:
         sample = Sample(batches, name)
         if not holds_endpoints(batches, sample):
@@ -92,7 +122,8 @@ def _sampled_columns(batches: list[Batch], label: str, choices: ColumnChoices) -
         samples.append(Sample(batches, name))
         if not choices.drops(name):  # a dropped column gives up its ports
             samples.append(Sample(batches, ports))
-    return batches, samples
+            joined_ports[ports] = name
+    return batches, samples, joined_ports
 
 
 def _find_roles(batch: Batch, choices: ColumnChoices) -> _Roles:
@@ -104,11 +135,18 @@ def _find_roles(batch: Batch, choices: ColumnChoices) -> _Roles:
     )
 
 
-def _check_classes(file: str, label: str, classes: Column, pattern: str | None) -> None:
-    found = len(classes.used())
+def _check_classes(file: str, label: str, classes: Column, choices: ColumnChoices) -> None:
+    found, pattern = len(classes.used()), choices.label_pattern
+    if found < 2 and choices.labels.file:
+        problem = "no flow matches an entry" if choices.labels.rest in classes.names else "all flows get one class"
+        raise InputError(
+            f"{choices.labels.file}: {problem}, and a detector needs two classes. Check its addresses and times."
+        )
     if found < 2:
         problem = "one class only" if found == 1 else "no class"
         remedy = "Check --label and --label-pattern." if pattern else "A detector needs two or more; check --label."
+        if found == 1 and (classes.data < 0).any():
+            remedy = "If the rows without a label are normal, give --unlabelled normal."
         raise InputError(f"{file}: the column '{label}' has {problem}. {remedy}")
     if len(classes.names) > limits.CLASSES:
         raise InputError(

@@ -22,6 +22,8 @@ _ROLE = (
 )
 _NUMBER_WORD = r"(?:u?int(?:eger)?|num(?:ber|eric)?|n|no|i|u|id|dec(?:imal)?|long|raw|val(?:ue)?|v)"
 _END_OF_FLOW = re.compile(rf"{_NUMBER_WORD}?{_ROLE}{_NUMBER_WORD}*")
+_SOURCE = re.compile(r"(?:src|source|orig|client).*|s(?:a|addr|ip)|from")
+_DESTINATION = re.compile(r"(?:dst|dest|resp|server).*|d(?:a|addr|ip)|to")
 _WHOSE_QUANTITY = r"[sd]|src|dst|ip|addr|host|tot|total"  # as in sbytes or totpkts
 _MEASURE = (
     r"bytes?|octets|pkts?|packets?|len|length|size|count|rate|load|ports?|pt|ttl|tos|win|(?:check)?sum|mask"
@@ -61,6 +63,16 @@ def named_like_address(column: str) -> bool:
 def named_like_end_of_flow(column: str) -> bool:
     """Tell whether the name is only a role, as `client` and `source_num` are and `src_bytes` is not."""
     return bool(_END_OF_FLOW.fullmatch("".join(_words(column))))
+
+
+def named_like_source(column: str) -> bool:
+    """Tell whether the name of an address column says that it is the source, as `src_ip`, `sa` and `id.orig_h` do."""
+    return any(map(_SOURCE.fullmatch, _words(column)))
+
+
+def named_like_destination(column: str) -> bool:
+    """Tell whether the name of an address column says that it is the destination."""
+    return any(map(_DESTINATION.fullmatch, _words(column)))
 
 
 def named_like_protocol_field(column: str) -> bool:

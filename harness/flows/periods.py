@@ -27,21 +27,21 @@ class Periods(NamedTuple):
     spans: list[str]
 
 
-def time_columns(batch: Batch, choice: PeriodChoice) -> list[str]:
-    """Return the column that `--by-time` names, or the two of `DATE+TIME`, or none without that option."""
-    if choice.by_time is None:
-        return []
-    is_one_column = name_key(choice.time_column) in map(name_key, batch.cells)
-    names = [choice.time_column] if is_one_column else choice.time_column.split("+", 1)
-    return [find_column(name, batch.cells, batch.file) for name in names]
+def time_columns(batch: Batch, named: str) -> list[str]:
+    """Return the column that the user names for the time, or the two of `DATE+TIME`."""
+    is_one_column = name_key(named) in map(name_key, batch.cells)
+    return [find_column(name, batch.cells, batch.file) for name in ([named] if is_one_column else named.split("+", 1))]
+
+
+def dated_readings(batches: Sequence[Batch], columns: Sequence[str]) -> list[Array]:
+    """Return every reading of the moments in one column, or in a column of dates and one of times."""
+    return readings(_with_one_column(batches, columns), "+".join(columns), needs_date=True)
 
 
 def cut_into_periods(batches: Sequence[Batch], choice: PeriodChoice, wanted: Array) -> Periods:
     """Return the periods of the `wanted` rows. Weeks are counted from the midnight before the earliest row."""
-    columns = time_columns(batches[0], choice)
-    name = "+".join(columns)
-    if len(columns) > 1:
-        batches = [_with_joined_columns(batch, columns, name) for batch in batches]
+    columns = time_columns(batches[0], choice.time_column)
+    name, batches = "+".join(columns), _with_one_column(batches, columns)
     candidates = readings(batches, name, wanted, needs_date=True)
     undated = np.isnan(candidates[0]) & wanted
     if undated.any():
@@ -56,9 +56,14 @@ def cut_into_periods(batches: Sequence[Batch], choice: PeriodChoice, wanted: Arr
     return Periods(period, _spans(batches, name, candidates, np.flatnonzero(wanted), period))
 
 
-def _with_joined_columns(batch: Batch, columns: Sequence[str], name: str) -> Batch:
-    parts = [pc.utf8_trim_whitespace(batch.cells[column].cast(pa.string())) for column in columns]
-    return replace(batch, cells={name: pc.binary_join_element_wise(*parts, " ")})
+def _with_one_column(batches: Sequence[Batch], columns: Sequence[str]) -> Sequence[Batch]:
+    if len(columns) == 1:
+        return batches
+    joined = []
+    for batch in batches:
+        parts = [pc.utf8_trim_whitespace(batch.cells[column].cast(pa.string())) for column in columns]
+        joined.append(replace(batch, cells={"+".join(columns): pc.binary_join_element_wise(*parts, " ")}))
+    return joined
 
 
 def _numbered(seconds: Array, unit: str) -> Array:

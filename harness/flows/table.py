@@ -125,6 +125,10 @@ class Column:
             return self
         return self.recode(self.values, self.used())
 
+    def count_filled(self) -> int:
+        """Return the number of rows that are not missing."""
+        return int(np.count_nonzero(~np.isnan(self.data) if self.values is None else self.data >= 0))
+
     def counts(self) -> Array:
         """Return the number of rows with each value."""
         # `bincount` takes no negative number, so the missing rows are counted in a first bin, which is dropped.
@@ -167,6 +171,7 @@ class TableSummary:
     notes: list[str] = field(default_factory=list)
     rows_read: dict[str, int] = field(default_factory=dict)  # by file, before any row was left out
     deciding: list[str] = field(default_factory=list)  # the columns that decide the class nearly alone
+    labels_from_addresses: bool = False
 
     @property
     def addresses(self) -> list[str]:
@@ -186,6 +191,7 @@ class FlowTable:
     integer_addresses: frozenset[str] = frozenset()  # the address columns that were recognised in numbers
     rare: dict[str, frozenset[str]] = field(default_factory=dict)  # by column, the values that no output may show
     aliases: frozenset[str] = frozenset()  # the hosts' names in the columns that were left out as copies
+    joined_ports: dict[str, str] = field(default_factory=dict)  # by column of ports, the `address:port` that it is from
 
     @staticmethod
     def of(

@@ -19,7 +19,8 @@ _WORDS_FOR_MISSING = ["", "-", "--", "?", "na", "<na>", "n/a", "#n/a", "null", "
 _WORDS_FOR_NOT_FINITE = ["nan", "+nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"]
 MISSING_WORDS = _WORDS_FOR_MISSING + _WORDS_FOR_NOT_FINITE
 _MISSING = frozenset(MISSING_WORDS)
-_MAY_BE_A_CLASS = frozenset(["-", "--", "none"])  # many logs write so for a flow that is no attack
+_DASHES = ("-", "--")
+_MAY_BE_A_CLASS = frozenset([*_DASHES, "none"])  # many logs write so for a flow that is no attack
 _SPELLINGS = {"true": "T", "false": "F", EMPTY_FIELD: None}  # of what each format writes in its own way
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _ALREADY_CLEAN = r"^[!-~]([ -~]*[!-~])?$"  # printable ASCII, with no space at either end
@@ -138,6 +139,11 @@ def _one_case(name: str, column: Column, known: Sequence[str]) -> Column:
     return column.recode(respelled)
 
 
+def case_counts_in(column: str, value: str) -> bool:
+    """Tell whether another letter case would make a value of a text column another value."""
+    return bool(_NAMED_LIKE_FLAGS.search(column)) or not _is_cased_like_a_word(value)
+
+
 def _is_cased_like_a_word(value: str) -> bool:
     """Tell `tcp`, `TCP` and `Tcp` from codes such as `Sr` or `ShADad`, whose case has a meaning."""
     if len(value) < _SHORTEST_WORD:
@@ -154,12 +160,19 @@ def class_key(label: str) -> str:
     return {"true": "t", "false": "f"}.get(key, key)
 
 
-def to_classes(names: Column, pattern: str | None) -> Column:
-    """Take the class from each label, by `pattern` if there is one, and spell it as it first appears."""
+def to_classes(names: Column, pattern: str | None, unlabelled: str | None = None) -> Column:
+    """Take the class from each label, by any `pattern`, and spell it as it first appears. The rest are `unlabelled`."""
     names = names.map(lambda label: None if _is_no_label(label) else label)
     if pattern:
         compiled = re.compile(pattern, re.IGNORECASE)
         names = names.map(lambda label: _class_in(label, compiled))
+    if unlabelled:
+        names = names.map(lambda label: None if label in _DASHES else label)
+        names = (
+            Column(np.where(names.data < 0, len(names.names), names.data), (*names.names, clean(unlabelled)))
+            .map(str)
+            .tidy()
+        )
     spellings: dict[str, str] = {}
     return names.map(lambda label: spellings.setdefault(class_key(label), label))
 

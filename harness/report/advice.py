@@ -20,13 +20,14 @@ def advice(recommendation: Recommendation) -> list[str]:
     """Return the answer, and then a paragraph on each thing that qualifies it."""
     tradeoff, winner = recommendation.tradeoff, recommendation.winner
     if winner is None:
-        return list(no_recommendation(recommendation))
+        return [*no_recommendation(recommendation), *flattery(tradeoff)]
     return [
         f"Use {winner}: {why(recommendation, winner)}.",
         describe(tradeoff, winner),
         *_price(tradeoff, winner),
         *never_found(tradeoff, winner),
         *_for_another_site(tradeoff, winner),
+        *flattery(tradeoff),
         evidence(recommendation, winner),
     ]
 
@@ -164,6 +165,15 @@ def _for_another_site(tradeoff: Tradeoff, winner: str) -> Iterator[str]:
         yield f"{start} No scheme that names none clearly beats {_BASELINE}."
     else:
         yield f"{start} To find a tree for one, add --scheme scope --scheme drop."
+
+
+def flattery(tradeoff: Tradeoff) -> Iterator[str]:
+    """Warn of labels that were made from the addresses."""
+    if tradeoff.provenance.summary.labels_from_addresses:
+        yield (
+            "The labels were made from addresses, which flatters the schemes that keep addresses: a tree can learn "
+            "the list in place of the behaviour. scope and drop are flattered least."
+        )
 
 
 def evidence(recommendation: Recommendation, winner: str) -> str:

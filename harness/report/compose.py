@@ -6,8 +6,9 @@ from harness.analysis.tradeoff import all_tradeoffs, with_results
 from harness.report.appendices import cells_section, failure_lines, inputs_section
 from harness.report.document import Section
 from harness.report.measure_tables import brief_summary_table, confusion_rows
-from harness.report.render import as_csv, as_text, render
+from harness.report.render import as_text, render
 from harness.report.reproduction_page import reproduction_page
+from harness.report.spreadsheets import as_csv
 from harness.report.study_page import study_page
 from harness.results.stored import StoredRun
 

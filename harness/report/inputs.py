@@ -12,11 +12,11 @@ _CLASSES_LISTED = 30
 _LISTED_FOR_ONE_REASON = 20  # Suricata's statistics alone have hundreds of columns
 
 
-def understood(summary: TableSummary) -> list[str]:
+def understood(summary: TableSummary, has_classes: bool = True) -> list[str]:
     """Describe the rows, the classes and the columns of an input, a line for each fact."""
     lines = [
         _describe_rows(summary),
-        _describe_classes(summary),
+        *([_describe_classes(summary)] if has_classes else []),
         f"Address columns: {', '.join(summary.addresses)}",
         _describe_other_columns(summary),
     ]

@@ -1,15 +1,12 @@
 """A report as HTML, Markdown, CSV, LaTeX and terminal text. Users' text stays text in each."""
 
 import base64
-import csv
-import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from harness.report.document import Answer, Block, Code, Entry, Gallery, Section, Table, Tree
+from harness.report.spreadsheets import as_csv
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?")
 _TABLE_NUMBER = re.compile(r"^Table \d\. ")
 _LATEX_ESCAPES = str.maketrans(
     {
@@ -56,7 +53,7 @@ def render(document: Section) -> dict[str, bytes]:
 
 def as_html(document: Section) -> str:
     """Write a document as one web page that needs no other file."""
-    import jinja2  # slow to import, and `predict` needs only `inert` of this module
+    import jinja2  # slow to import, and `predict` needs only `as_text` of this module
 
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("harness.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
@@ -113,22 +110,6 @@ def _markdown_code(code: Code) -> str:
         would_close_the_block = line.lstrip(" ").startswith("```")
         lines.append(f"    {line}" if would_close_the_block else line)
     return "\n".join(["```text", *lines, "```"])
-
-
-def inert(text: str) -> str:
-    """Put an apostrophe before a text that a spreadsheet would run as a formula, such as `=1+1`."""
-    if text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text):
-        return f"'{text}"
-    return text
-
-
-def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
-    """Write rows as a CSV file that is safe to open in a spreadsheet."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for row in rows:
-        writer.writerow([inert(str(value)) for value in row])
-    return text.getvalue().encode()
 
 
 def _table_as_csv(table: Table) -> bytes:

@@ -13,7 +13,8 @@ from harness.report.frontier import frontiers
 from harness.report.measure_tables import class_section, summary_table
 from harness.report.paper_figures import paper_figures_section
 from harness.report.paper_tables import reproduction_tables
-from harness.report.render import as_csv, as_text
+from harness.report.render import as_text
+from harness.report.spreadsheets import as_csv
 from harness.results.stored import StoredRun
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import ClassVar, Self
 
-from harness.flows.addresses import Prefix, PrefixTable, parse_address
+from harness.flows.addresses import Prefix, PrefixTable, parse_address, parse_prefix
 from harness.privacy.guarantee import Guarantee
 
 NOT_AN_ADDRESS = "not-an-address"
@@ -31,6 +31,7 @@ class Scheme:
     keeps_columns: ClassVar[bool] = True
     numeric: ClassVar[bool] = False  # its values spell numbers, and the learner sees them as such
     portable: ClassVar[bool] = False  # its values name no network
+    value_outside_networks: ClassVar[str] = CATCH_ALL  # of an address that lies in none of its `networks`
 
     @classmethod
     def parse(cls, argument: str | None) -> Self:
@@ -98,6 +99,11 @@ class Scheme:
     def shown(self, value: str) -> str:
         """Return a value as people should read it: a prefix has its length."""
         return value
+
+    def networks(self, values: Sequence[str]) -> list[tuple[Prefix, str]]:
+        """List the networks that these values stand for, each with its value. The first around an address counts."""
+        found = [(network, value) for value in values if (network := parse_prefix(self.shown(value)))]
+        return sorted(found, key=lambda pair: -pair[0].length)
 
     def is_exempt(self, host: str, address: Prefix | None) -> bool:
         """Tell whether a host stays as it is."""

@@ -35,6 +35,7 @@ class Scope(Scheme):
     home: PrefixTable = PRIVATE_NETWORKS
     usage = "scope"
     portable = True
+    value_outside_networks = OUTSIDE
 
     @property
     def releasable(self) -> bool:
@@ -47,6 +48,11 @@ class Scope(Scheme):
 
     def with_home(self, home: PrefixTable) -> Self:
         return replace(self, home=home)
+
+    def networks(self, values: Sequence[str]) -> list[tuple[Prefix, str]]:
+        exempt_hosts = super().networks(values)
+        multicast = [(network, MULTICAST) for network in MULTICAST_NETWORKS.prefixes]
+        return exempt_hosts + multicast + [(network, HOME) for network in self.home.prefixes]
 
     def value(self, host: str, address: Prefix | None) -> str:
         if address is None:

@@ -10,8 +10,8 @@ import pyarrow.parquet
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness import api
 from harness.flows.choices import ColumnChoices
+from harness.flows.frames import save_frame
 from harness.flows.load import load
 from tests.flows.test_forms import lines, save
 from tests.support import iptrunc, read_logs, traffic
@@ -128,7 +128,7 @@ def test_every_format_gives_the_rows_that_were_written(tmp_path, table):
         "ARFF": as_arff(table),
         "Zeek": as_zeek(table),
         "Parquet": as_parquet(table),
-        "DataFrame": api._as_file(as_frame(table), tmp_path / "frame").read_bytes(),
+        "DataFrame": save_frame(as_frame(table), tmp_path / "frame").read_bytes(),
     }
     expected = {name: list(map(expected_cell, cells)) for name, cells in table.items()}
     for form, content in forms.items():
@@ -139,7 +139,7 @@ def test_every_format_gives_the_rows_that_were_written(tmp_path, table):
 def test_a_dataframe_may_hold_any_objects(tmp_path):
     frame = traffic(30)
     frame = frame.assign(src=frame.src.map(ip_address), band=pd.cut(frame.port, 2), mixed=[1, "a", {}] * 10)
-    flows = read_logs([api._as_file(frame, tmp_path / "frame")])
+    flows = read_logs([save_frame(frame, tmp_path / "frame")])
     assert found_cells(flows.columns["src"]) == list(traffic(30).src)
     assert found_cells(flows.columns["band"]) == list(frame.band.astype(str))
     assert flows.columns["mixed"].values == ("1", "a", "{}")

@@ -17,7 +17,7 @@ from harness.engine.learner import Learner
 from harness.experiment.cells import Declaration
 from harness.experiment.training import Training, run_training
 from harness.privacy.rare import merge_rare_values
-from harness.release.model import keep_model
+from harness.releases.model import keep_model
 from harness.results.splits import CrossValidation
 from harness.schemes.catalogue import parse_scheme
 from tests.support import NO_JAVA, all_text, awkward_traffic, iptrunc, read_logs, renaming, results, traffic

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import harness
 from benchmarks.stock import run_stock
-from tests.support import NO_JAVA, all_text, iptrunc, results, traffic
+from harness.flows.folders import log_files
+from tests.support import NO_JAVA, all_text, iptrunc, results, shared, traffic
 
 
 def release(folder, frame, *options, status=0):
@@ -89,6 +91,8 @@ def test_a_portable_release_moves_to_another_site(tmp_path):
     assert "147.32" not in all_text(tmp_path / "r") + printed
     elsewhere = campus("130.1.2.0", seed=1)
     assert classes(tmp_path, elsewhere, "--home", "130.1.0.0/16") == list(elsewhere.attack)
+    elsewhere_too = ["predict", tmp_path / "r", tmp_path / "new.csv", "--out", tmp_path / "p", "--home", "10.0.0.0/8"]
+    assert "No host of these flows is at home" in iptrunc(*elsewhere_too)
     assert "with --home" in iptrunc("predict", tmp_path / "r", tmp_path / "new.csv", "--out", tmp_path / "p", status=2)
 
 
@@ -118,3 +122,17 @@ def test_by_time_the_quality_is_the_studys_and_the_tree_has_all_rows(tmp_path):
     iptrunc("study", tmp_path / "flows.csv", "--label", "attack", *options, "--out", tmp_path / "s")
     assert manifest(tmp_path)["quality"]["accuracy"] == pytest.approx(results(tmp_path / "s").accuracy.mean())
     assert sum(int(rows) for rows in re.findall(r"\((\d+)\.0", (tmp_path / "r" / "tree.txt").read_text())) == 900
+
+
+@pytest.mark.full_size
+def test_a_scope_release_of_ctu13_gives_the_same_answers_on_that_campus_renumbered(tmp_path):
+    parts = log_files([shared("flows/ctu13")])
+    options = {"label_pattern": "Background|Normal|Botnet", "scheme": "scope", "home": "147.32.0.0/16", "quiet": True}
+    made = harness.release(parts[:13], "Label", test=parts[13:], out=tmp_path / "r", **options)
+    assert "SrcAddr = home" in (tmp_path / "r" / "rules.txt").read_text()
+    later = pd.concat(pd.read_csv(path, dtype=str) for path in parts[13:])
+    moved = later.replace({name: {r"^147\.32\.": "100.99."} for name in ("SrcAddr", "DstAddr")}, regex=True)
+    assert not later.SrcAddr.str.startswith("100.99.").any() and not later.DstAddr.str.startswith("100.99.").any()
+    at_home = harness.predict(made, later, home="147.32.0.0/16", quiet=True)
+    assert harness.predict(made, moved, home="100.99.0.0/16", quiet=True).equals(at_home)
+    assert not harness.predict(made, moved, home="147.32.0.0/16", quiet=True).equals(at_home)

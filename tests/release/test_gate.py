@@ -11,9 +11,9 @@ from harness.errors import WorkerError
 from harness.execution.resources import Resources
 from harness.files import sha256
 from harness.flows.table import Column
-from harness.release.gate import check_release
-from harness.release.manifest import open_release
-from harness.release.site import Site
+from harness.releases.gate import check_release
+from harness.releases.manifest import open_release
+from harness.releases.site import Site
 from tests.support import iptrunc, traffic
 
 

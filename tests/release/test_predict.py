@@ -10,9 +10,9 @@ from harness.engine.learner import Learner
 from harness.files import sha256
 from harness.flows import sources
 from harness.flows.table import ColumnKind
-from harness.release import pieces
-from harness.release.manifest import Attribute, open_release
-from harness.release.site import Site
+from harness.releases import pieces
+from harness.releases.manifest import Attribute, open_release
+from harness.releases.site import Site
 from tests.support import FIXTURES, NO_JAVA, awkward_traffic, iptrunc, traffic
 
 
@@ -36,7 +36,7 @@ def test_any_format_without_labels_in_input_order(released, flows_csv, tmp_path)
 def test_a_long_file_comes_in_pieces(released, flows_csv, monkeypatch):
     monkeypatch.setattr(sources, "_BLOCK", 100)
     monkeypatch.setattr(pieces, "_CELLS_AT_ONCE", 1000)
-    found = list(pieces.read_pieces(open_release(released), [flows_csv], Site()))
+    found = list(pieces.PieceReader(open_release(released), Site()).pieces([flows_csv]))
     sizes = [len(piece.labelled) for piece in found]
     assert max(sizes) < 300
     assert [piece.first_row for piece in found] == [1 + sum(sizes[:at]) for at in range(len(sizes))]
@@ -58,6 +58,37 @@ def test_a_field_that_no_event_has_is_missing_and_named(released, tmp_path):
     )
     (tmp_path / "other.json").write_text('{"message": "started"}\n')
     assert "has no column" in iptrunc("predict", released, tmp_path / "other.json", "--out", tmp_path / "b", status=2)
+
+
+def test_at_another_site_the_lost_class_and_the_unseen_values_are_named(released, tmp_path):
+    frame = traffic(seed=1).replace({"src": {r"^10\.": "11."}}, regex=True)
+    frame.loc[:89, "proto"], frame.loc[:8, "attack"] = "sctp", "new"
+    frame.to_csv(tmp_path / "new.csv", index=False)
+    found, printed = predictions(released, tmp_path, tmp_path / "new.csv")
+    assert "never seen: src 100.0 %, dst 0.0 %, proto 10.0 %." in printed
+    assert "Much less is found here than the release states of 'bot' (0 %" in printed
+    is_right, stated = found["class"] == frame.attack, open_release(released).quality
+    recall, precision = is_right[frame.attack == "scan"].mean(), is_right[found["class"] == "scan"].mean()
+    shares = [100 * recall, 100 * precision, stated["recall:scan"], stated["precision:scan"]]
+    rows = [line.split() for line in printed.splitlines()]
+    assert ["scan", str((frame.attack == "scan").sum()), *(f"{share:.1f}" for share in shares)] in rows
+    assert ["new", "9", "0.0"] in rows
+    assert f"25.00 % macro recall, and {100 * (frame.attack == 'normal').mean():.2f} % accuracy" in printed
+
+
+def test_other_names_and_copied_columns(released, flows_csv, tmp_path):
+    expected, _ = predictions(released, tmp_path, flows_csv)
+    frame = traffic().rename(columns={"src": "dst", "dst": "src", "bytes": "size"})
+    frame.assign(bytes=0, row=[f"={number}" for number in frame.index], id="007").to_csv(
+        tmp_path / "new.csv", index=False
+    )
+    names = ["--column", "src=dst", "--column", "dst=src", "--column", "SIZE=bytes", "--with", "row", "--with", "ID"]
+    predictions(released, tmp_path, tmp_path / "new.csv", *names)
+    found = pd.read_csv(tmp_path / "out" / "predictions.csv", dtype={"ID": str})
+    assert found[["class", "confidence"]].equals(expected[["class", "confidence"]])
+    assert found.iloc[5, 4:].to_dict() == {"row.1": "'=5", "ID": "007"}
+    for wrong in (["--column", "sorce=x"], ["--column", "src=x"], ["--with", "x"]):
+        assert "has no column" in iptrunc("predict", released, flows_csv, *wrong, "--out", tmp_path / "out", status=2)
 
 
 def test_the_release_of_format_1_opens(tmp_path):
@@ -127,6 +158,6 @@ def test_a_release_of_format_1_gets_the_cells_that_it_was_trained_on(tmp_path):
     frame.to_parquet(tmp_path / "typed")
     rows = frame.assign(duration=1).to_csv(index=False, sep="\t")
     (tmp_path / "zeek").write_text(f"#fields\t{rows}")
-    typed, zeek = pieces.read_pieces(manifest, [tmp_path / "typed", tmp_path / "zeek"], Site())
+    typed, zeek = pieces.PieceReader(manifest, Site()).pieces([tmp_path / "typed", tmp_path / "zeek"])
     assert list(typed.columns["duration"].data) == [1000, 2000, 3000]
     assert list(typed.columns["proto"].data) == list(zeek.columns["proto"].data) == [0, 1, 2]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.stock import run_stock
-from harness.release.manifest import FILES
+from harness.releases.manifest import FILES
 from tests.support import NO_JAVA, all_text, iptrunc, read_logs, results, shared, traffic
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from harness.flows.addresses import Prefix
 from harness.flows.table import ColumnKind
 from harness.privacy.guarantee import Guarantee
-from harness.release.audit import Audit
-from harness.release.disclosure import Condition, Disclosure, Rule
-from harness.release.manifest import Manifest
-from harness.release.ranges import Range
+from harness.releases.audit import Audit
+from harness.releases.disclosure import Condition, Disclosure, Rule
+from harness.releases.manifest import Manifest
+from harness.releases.ranges import Range
 
 _WIDTH = 116
 _MOST_OBJECTIONS = 12

@@ -1,47 +1,37 @@
-"""The Python interface. It takes paths or DataFrames, and calls what the commands call."""
+"""`harness.study`."""
 
-from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
-from typing import Any
-
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet
+from typing import TYPE_CHECKING
 
 from harness import defaults
-from harness.commands.output import discreetly
-from harness.commands.study import StudyDesign, StudyOutput, run_study
-from harness.execution.cache import Cache
-from harness.execution.resources import Resources
-from harness.experiment.inputs import Evaluation
-from harness.flows.choices import ColumnChoices, FileChoices, PeriodChoice
-from harness.flows.table import unique_names
+from harness.api.arguments import AnyPath, Log, Logs, Names, as_names, as_path, column_choices, open_files
+from harness.flows.choices import FileChoices, Labels, PeriodChoice
 from harness.privacy.guarantee import Guarantee
 from harness.schemes.catalogue import SchemeChoices
 
-AnyPath = str | PathLike[str]
-Log = AnyPath | pd.DataFrame
-Names = str | Sequence[str]
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def study(
-    data: Log | Sequence[Log],
-    label: str,
+    data: Logs,
+    label: str | None = None,
     *,
+    labels: "Log | None" = None,
+    unlabelled: str | None = None,
+    label_time: str | None = None,
     label_pattern: str | None = None,
     address: Names = (),
     drop: Names = (),
     keep: Names = (),
     columns: Names = (),
     time_format: str | None = None,
-    schemes: Names | None = None,
+    schemes: Names = None,
     classifiers: Names = defaults.CLASSIFIER,
     exempt: AnyPath | None = None,
     home: Names = (),
     key_file: AnyPath | None = None,
     folds: int | None = None,
-    test: Log | Sequence[Log] = (),
+    test: Logs = (),
     by_file: bool = False,
     by_time: str | None = None,
     tolerance: float = defaults.TOLERANCE,
@@ -55,7 +45,7 @@ def study(
     cache: AnyPath | None = None,
     scheduler: str | None = None,
     quiet: bool = False,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Train and score a classifier on labelled flows under each anonymisation scheme.
 
     Weka runs in other processes, so this works in a notebook and can be called again.
@@ -64,8 +54,14 @@ def study(
     ----------
     data : path, DataFrame, or a list of them
         The flow logs. A folder stands for the logs in it.
-    label : str
-        The column with the class of each flow.
+    label : str, optional
+        The column with the class of each flow. Give this or `labels`.
+    labels : path or DataFrame, optional
+        A blocklist, or a table of addresses or networks with their classes, and maybe a start and an end.
+    unlabelled : str, optional
+        The class of the flows that match no entry of `labels`, by default ``"normal"``, or whose label is blank.
+    label_time : str, optional
+        The column that the times of `labels` are compared with. By default, the first with times.
     label_pattern : str, optional
         A regular expression that takes the class from a longer label: its first group, or else the whole match.
     address : str or list of str
@@ -131,51 +127,23 @@ def study(
     harness.InputError
         If an argument or a file is at fault. The message gives the place and the remedy.
     """
-    resources = Resources(_path(cache), jobs, memory, scheduler)
-    written = FileChoices.of(columns, time_format)
-    roles = ColumnChoices(label, label_pattern, _names(address), _names(drop), _names(keep), written)
-    names = defaults.study_schemes(min_hosts) if schemes is None else _names(schemes)
-    choices = SchemeChoices(names, _path(exempt), _path(key_file), Guarantee(min_hosts, min_addresses), _names(home))
-    design = StudyDesign(choices, _names(classifiers), tolerance)
-    output = StudyOutput(_path(out), _path(arff), show_addresses, quiet)
-    training_logs, test_logs = _logs(data), _logs(test)
-    with discreetly(show_addresses), Cache(resources.cache).scratch() as folder:
-        numbered = enumerate([*training_logs, *test_logs], 1)
-        files = [_as_file(log, folder / f"DataFrame {number}") for number, log in numbered]
-        evaluation = Evaluation(folds, files[len(training_logs) :], PeriodChoice(by_file, by_time))
-        return run_study(files[: len(training_logs)], roles, evaluation, design, output, resources)
+    from harness.execution.resources import Resources
+    from harness.experiment.inputs import Evaluation
 
+    resources = Resources(as_path(cache), jobs, memory, scheduler)
+    names = defaults.study_schemes(min_hosts) if schemes is None else as_names(schemes)
+    guarantee = Guarantee(min_hosts, min_addresses)
+    choices = SchemeChoices(names, as_path(exempt), as_path(key_file), guarantee, as_names(home))
+    with open_files(cache) as files:
+        listed = Labels(files.of_list(labels), unlabelled, label_time)
+        roles = column_choices(
+            label, label_pattern, listed, (address, drop, keep), FileChoices.of(columns, time_format)
+        )
+        logs = files.of(data)
+        evaluation = Evaluation(folds, files.of(test), PeriodChoice(by_file, by_time))
 
-def _names(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+        from harness.commands.study import StudyDesign, StudyOutput, run_study
 
-
-def _path(path: AnyPath | None) -> Path | None:
-    return None if path is None else Path(path)
-
-
-def _logs(logs: Log | Sequence[Log]) -> list[Log]:
-    return [logs] if isinstance(logs, str | PathLike | pd.DataFrame) else list(logs)
-
-
-def _as_file(log: Log, spare: Path) -> Path:
-    """Return the path of a log. A DataFrame is saved as Parquet at `spare`, to be read and cached like any file."""
-    if not isinstance(log, pd.DataFrame):
-        return Path(log)
-    has_named_index = any(log.index.names)
-    frame = log.reset_index(drop=not has_named_index, allow_duplicates=True)
-    names = unique_names(map(str, frame.columns))
-    cells = [_as_arrow(frame.iloc[:, position]) for position in range(len(names))]
-    pyarrow.parquet.write_table(pa.table(cells, names), spare)
-    return spare
-
-
-def _as_arrow(column: pd.Series) -> Any:
-    if column.dtype == "category":
-        column = column.astype(object)
-    try:
-        cells = pa.array(column, from_pandas=True)
-        pyarrow.parquet.write_table(pa.table([cells[:1]], ["trial"]), pa.BufferOutputStream())
-    except (pa.ArrowException, OverflowError):  # Parquet holds neither mixed types nor objects such as addresses
-        return pa.array(column.astype(object).astype("str"), from_pandas=True)
-    return cells
+        design = StudyDesign(choices, as_names(defaults.CLASSIFIER if classifiers is None else classifiers), tolerance)
+        output = StudyOutput(as_path(out), as_path(arff), show_addresses, quiet)
+        return run_study(logs, roles, evaluation, design, output, resources)

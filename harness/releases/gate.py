@@ -9,9 +9,10 @@ import numpy as np
 from harness.errors import InputError, WorkerError
 from harness.execution.resources import Resources
 from harness.flows.table import Array
-from harness.release.audit import Demands, audit_release
-from harness.release.detector import Detector
-from harness.release.site import Site
+from harness.releases.audit import Demands, audit_release
+from harness.releases.detector import Detector
+from harness.releases.pieces import PieceReader
+from harness.releases.site import Site
 
 
 def check_release(
@@ -22,6 +23,7 @@ def check_release(
     answers: Array,
     resources: Resources,
     scratch: Path,
+    all_labelled: bool = False,
 ) -> None:
     """Audit a release as `audit` does, then open and score it as `predict` does.
 
@@ -37,6 +39,8 @@ def check_release(
         The class that the trained tree gave to each of the first training rows. The release must give the same.
     resources, scratch
         What its JVM may use, and where it works.
+    all_labelled
+        Whether every row of the logs was a training row, also one without a label of its own.
     """
     audit = audit_release(folder, Demands(hosts))
     if audit.hosts_named:
@@ -50,7 +54,7 @@ def check_release(
         raise InputError(f"Nothing was released, because the audit objects. {audit.objections[0]}")
 
     try:
-        given = _first_answers(Detector(folder), files, site, len(answers), resources, scratch)
+        given = _first_answers(Detector(folder), files, site, len(answers), all_labelled, resources, scratch)
     except (InputError, WorkerError) as error:
         raise WorkerError(f"Nothing was released, because `predict` could not use it. {error}") from error
     if not np.array_equal(given, answers):
@@ -58,13 +62,21 @@ def check_release(
 
 
 def _first_answers(
-    detector: Detector, files: Sequence[Path], site: Site, rows: int, resources: Resources, scratch: Path
+    detector: Detector,
+    files: Sequence[Path],
+    site: Site,
+    rows: int,
+    all_rows: bool,
+    resources: Resources,
+    scratch: Path,
 ) -> Array:
     """Return the release's class for the first `rows` labelled rows of the files."""
     answers: list[Array] = []
-    with closing(detector.classify(files, site, resources, scratch)) as classified:
+    with closing(
+        detector.classify(PieceReader(detector.manifest, site).pieces(files), resources, scratch)
+    ) as classified:
         for piece, classes, _ in classified:
-            answers.append(classes[piece.labelled])  # the table has only the labelled rows
+            answers.append(classes if all_rows else classes[piece.labelled])
             if sum(map(len, answers)) >= rows:
                 break
     return np.concatenate(answers)[:rows]

@@ -23,12 +23,12 @@ from harness.flows.table import FlowTable
 from harness.privacy.devices import Devices, ends_of_flows, few_devices
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.rare import merge_rare_values
-from harness.release import refusals
-from harness.release.description import describe_release
-from harness.release.gate import check_release
-from harness.release.manifest import FILES, Manifest
-from harness.release.model import Trained, keep_model
-from harness.release.site import Site
+from harness.releases import refusals
+from harness.releases.description import describe_release
+from harness.releases.gate import check_release
+from harness.releases.manifest import FILES, Manifest
+from harness.releases.model import Trained, keep_model
+from harness.releases.site import Site
 from harness.report.inputs import deciding_columns, hosts_at_home, understood
 from harness.results.splits import CrossValidation, RollingSplit
 from harness.results.stored import Provenance
@@ -124,8 +124,16 @@ def make_release(
     manifest = replace(manifest, options=list(design.learner.options), own_home=_has_own_home(cell.scheme))
     manifest.write(folder)
     site = Site(columns.files, design.home if manifest.own_home else ())
+    all_labelled = bool(columns.labels.file or columns.labels.unlabelled)
     check_release(
-        folder, source.paths, site, experiment.secrets.hosts, trained.answers, runner.resources, runner.scratch
+        folder,
+        source.paths,
+        site,
+        experiment.secrets.hosts,
+        trained.answers,
+        runner.resources,
+        runner.scratch,
+        all_labelled,
     )
     devices = few_devices([end[train] for end in ends_of_flows(flows, min_hosts)])
     return Made(folder, manifest, recommendation, trained, prepared[winner], devices)

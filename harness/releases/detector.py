@@ -1,6 +1,6 @@
 """An opened release, which classifies raw flows in a worker."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,14 +11,13 @@ from harness.errors import InputError
 from harness.execution.pools import single_worker
 from harness.execution.resources import GIB, Resources
 from harness.flows.table import Array, Column
-from harness.release.manifest import MODEL, open_release
-from harness.release.pieces import Piece, read_pieces
-from harness.release.site import Site
+from harness.releases.manifest import MODEL, open_release
+from harness.releases.pieces import Piece
 
 if TYPE_CHECKING:
     from harness.engine.jvm import Model
 
-_EXPECTED_HEAP = GIB // 2
+EXPECTED_HEAP = GIB // 2
 _model_in_worker: "Model | None" = None
 
 
@@ -37,22 +36,20 @@ class Detector:
         self.folder = folder
         self.manifest = open_release(folder)
 
-    def classify(
-        self, logs: Sequence[Path], site: Site, resources: Resources, scratch: Path
-    ) -> Generator[Answers, None, None]:
-        """Yield the answers for the logs, a piece at a time and in their order."""
+    def classify(self, pieces: Iterable[Piece], resources: Resources, scratch: Path) -> Generator[Answers, None, None]:
+        """Yield the answers for each piece, in their order."""
         with (
             ThreadPoolExecutor(1) as beside,
-            single_worker(resources, scratch, _EXPECTED_HEAP, loads_models=True) as worker,
+            single_worker(resources, scratch, EXPECTED_HEAP, loads_models=True) as worker,
         ):
 
             def answer(piece: Piece) -> Answers:
                 return Answers(piece, *worker.call(_score, piece.columns, len(piece)))
 
             # Weka loads the model, and scores each piece, while the next piece is read.
-            loading = beside.submit(worker.call, _load_model, self.folder.absolute(), self.manifest.header)
+            loading = beside.submit(worker.call, _keep_model, self.folder.absolute(), self.manifest.header)
             previous: Future[Answers] | None = None
-            for piece in read_pieces(self.manifest, logs, site):
+            for piece in pieces:
                 loading.result()
                 current = beside.submit(answer, piece)
                 if previous:
@@ -62,15 +59,19 @@ class Detector:
                 yield previous.result()
 
 
-def _load_model(release: Path, header: dict[str, Column]) -> None:
-    """Load the model in the worker, whose JVM admits only the classes of a J48 model."""
+def load_model(release: Path, header: dict[str, Column]) -> "Model":
+    """Load a release's model in a worker, whose JVM admits only the classes of a J48 model."""
     from harness.engine.jvm import Model, ModelRefusedError
 
-    global _model_in_worker
     try:
-        _model_in_worker = Model.load(release / MODEL, header)
+        return Model.load(release / MODEL, header)
     except ModelRefusedError as error:
         raise InputError(f"{release / MODEL} is refused: {error}. Get the release again from its maker.") from None
+
+
+def _keep_model(release: Path, header: dict[str, Column]) -> None:
+    global _model_in_worker
+    _model_in_worker = load_model(release, header)
 
 
 def _score(columns: dict[str, Column], rows: int) -> tuple[Array, Array]:

@@ -20,9 +20,9 @@ from harness.privacy.copies import SMALLEST_ADDRESS
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.pairing import FEW
 from harness.privacy.search import distinct_words, find_addresses
-from harness.release.disclosure import Disclosure, read_tree
-from harness.release.manifest import FILES, TREE, Manifest, open_release
-from harness.release.ranges import Range, count_in_ranges, ranges_between
+from harness.releases.disclosure import Disclosure, read_tree
+from harness.releases.manifest import FILES, TREE, Manifest, open_release
+from harness.releases.ranges import Range, count_in_ranges, ranges_between
 from harness.results.stored import StoredRun, read_stored
 from harness.schemes.base import Scheme
 from harness.schemes.krange import EXEMPT_MARK

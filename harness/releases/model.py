@@ -12,8 +12,8 @@ from harness.engine.tree import Node
 from harness.experiment.prepare import Prepared
 from harness.flows.table import Array, Column, FlowTable, rows_by_code
 from harness.privacy.devices import count_rules_of_one_host, ends_of_flows
-from harness.release.manifest import HEADER, MODEL, RULES, TREE
-from harness.release.rules import fold_rules
+from harness.releases.manifest import HEADER, MODEL, RULES, TREE
+from harness.releases.rules import fold_rules
 
 if TYPE_CHECKING:
     from harness.engine.jvm import Model

@@ -1,7 +1,5 @@
 """The options of J48 that a release may be trained with."""
 
-from collections.abc import Sequence
-
 from harness.engine.learner import Learner
 from harness.errors import InputError
 
@@ -11,10 +9,9 @@ _FLAGS = ("-U", "-O", "-S", "-B", "-A", "-J")
 _WITH_A_VALUE = ("-M", "-C")
 
 
-def release_learner(classifier: str, more_options: Sequence[str] = ()) -> Learner:
+def release_learner(classifier: str) -> Learner:
     """Read the classifier of a release, and refuse one whose model may not be handed over."""
-    named = Learner.parse(classifier)
-    learner = Learner(named.classname, (*named.options, *more_options))
+    learner = Learner.parse(classifier)
     if not learner.is_j48:
         raise InputError(f"A release holds a J48 tree, so {learner.short_name} cannot be released. Use J48.")
     options = iter(learner.options)

@@ -57,6 +57,8 @@ class Manifest:
     checksums: dict[str, str]
     options: list[str] = field(default_factory=list)  # J48's
     own_home: bool = False  # under `scope`, the maker gave --home, so whoever uses the release must too
+    unlabelled: str | None = None  # the class of the rows whose label is blank
+    joined_ports: dict[str, str] = field(default_factory=dict)  # by column of ports, the `address:port` that it is from
 
     @property
     def is_format_1(self) -> bool:

@@ -8,8 +8,8 @@ from harness.errors import InputError
 from harness.experiment.prepare import Prepared
 from harness.flows.table import FlowTable
 from harness.outputs import entries_of, refuse_other_output
-from harness.release.manifest import FILES, MANIFEST
-from harness.release.model import Trained
+from harness.releases.manifest import FILES, MANIFEST
+from harness.releases.model import Trained
 from harness.report.advice import no_recommendation, why
 from harness.schemes.base import Scheme
 
@@ -37,13 +37,14 @@ def check_target(out: Path, force: bool) -> None:
 
 def those_that_hide(choices: Sequence[Prepared]) -> list[Prepared]:
     """Return the schemes whose values meet the guarantee on this table, and refuse the table if there is none."""
-    objections = [_objection_to_groups(prepared) for prepared in choices]
+    objections = [objection_to_groups(prepared) for prepared in choices]
     if all(objections):
         raise InputError(f"{objections[0]} Use --scheme k-range:{max(choices[0].scheme.guarantee.min_hosts, 2)}.")
     return [prepared for prepared, objection in zip(choices, objections, strict=True) if not objection]
 
 
-def _objection_to_groups(prepared: Prepared) -> str:
+def objection_to_groups(prepared: Prepared) -> str:
+    """Say why the address values of a table fall short of the guarantee, or nothing if they meet it."""
     scheme, guarantee = prepared.scheme, prepared.scheme.guarantee
     for name, address in prepared.addresses.items():
         exposure = address.exposure()

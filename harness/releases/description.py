@@ -11,8 +11,8 @@ from harness.experiment.prepare import Prepared
 from harness.files import sha256
 from harness.flows.choices import ColumnChoices
 from harness.flows.table import ColumnKind, FlowTable
-from harness.release.manifest import CHECKSUMMED, Attribute, Manifest
-from harness.release.model import Trained
+from harness.releases.manifest import CHECKSUMMED, Attribute, Manifest
+from harness.releases.model import Trained
 from harness.results import metrics
 from harness.schemes.base import OneValue
 
@@ -38,6 +38,8 @@ def describe_release(
         rare=list(flows.rare),
         kept=[name for name, kind in kinds.items() if kind is ColumnKind.NOMINAL and columns.keeps(name)],
         quality=_quality(tradeoff, scheme.name, flows.label.names) | trained.measures,
+        unlabelled=columns.labels.unlabelled,
+        joined_ports={ports: name for ports, name in flows.joined_ports.items() if ports in prepared.columns},
         versions={"iptrunc": harness.__version__, "Weka": weka_version(), "Java": java_version()},
         checksums={name: sha256(folder / name) for name in CHECKSUMMED},
     )
