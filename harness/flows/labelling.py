@@ -25,6 +25,7 @@ from harness.flows.times import agreed
 
 _LINES_NAMED = 10
 _DAY = 86400
+_SINCE_A_CAPTURE_BEGAN = 1e8  # fewer seconds are no date, or a spreadsheet's count of days
 
 
 class Labeller:
@@ -95,6 +96,12 @@ class Labeller:
             raise InputError(f"{place} has no time in '{name}', which the entries of --labels need. Mend or remove it.")
         if not is_named and (seconds % _DAY == 0).all():
             raise InputError(f"{file}: '{name}' has only dates. Name the time of the flows, as --label-time DATE+TIME.")
+        stated = np.concatenate([self._list.starts, self._list.ends])
+        are_dates = stated[np.isfinite(stated)] > _SINCE_A_CAPTURE_BEGAN
+        if (are_dates != (seconds.min() > _SINCE_A_CAPTURE_BEGAN)).any():
+            raise InputError(
+                f"{self._list.file}: its times and those in '{name}' are not both dates. Write 2024-01-31 23:59."
+            )
         self._time_column = name
         return seconds
 

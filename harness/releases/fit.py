@@ -30,7 +30,7 @@ def what_was_read(totals: Totals) -> Iterator[str]:
         column.type is ColumnKind.ADDRESS and HOME in (column.values or ()) for column in manifest.features
     )
     if knows_home and not totals.rows_at_home:
-        yield "No host of these flows is at home, so the answers are likely wrong. Give this site's networks with --home."
+        yield "No host of these flows is at home, so the answers are likely wrong. Name your networks with --home."
     ranged = [
         column.name for column in manifest.features if column.type is ColumnKind.ADDRESS and column.values is None
     ]

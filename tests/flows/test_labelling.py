@@ -53,6 +53,7 @@ def test_the_ways_of_writing_a_list(tmp_path, text, name):
         ("10.3.7.1,10.3.7.2\n", "not clear what the cells are"),
         ("10.3.7.1,bot,2024-02-01,2024-01-01\n", "line 1: the entry ends before"),
         ("10.3.7.1,bot,01/02/2024\n", "ambiguous"),
+        ("10.3.7.1,bot,45292.5\n", "not both dates"),
         ("203.0.113.9\n", "no flow matches"),
         ("# nothing\n", "lists no address"),
     ],
