@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.errors import InputError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "audit", "predict", "release", "reproduce", "study"]
 
 

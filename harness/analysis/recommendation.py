@@ -54,6 +54,12 @@ class Recommendation:
         """The scheme to use, if there is one."""
         return self.qualifying[0] if self.qualifying else None
 
+    @property
+    def nearest(self) -> str | None:
+        """The candidate, or else the scheme, with the highest macro recall. It is shown where there is no winner."""
+        schemes = self.candidates or list(self.tradeoff.by_scheme)
+        return best_of(self.tradeoff, schemes, "macro_recall") if schemes else None
+
     def best(self, measure: str) -> str:
         """Return the detecting candidate with the highest `accuracy` or `macro_recall`."""
         return best_of(self.tradeoff, self.detecting, measure)

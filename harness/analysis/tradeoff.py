@@ -85,6 +85,27 @@ class Tradeoff:
         """Whether the classifier builds a single tree, so that its nodes can be counted."""
         return not math.isnan(self._of_any_scheme("nodes"))
 
+    @property
+    def _fullest_split(self) -> Split:
+        return next((split for split in self.splits if isinstance(split, CrossValidation)), self.splits[-1])
+
+    @property
+    def fullest_training(self) -> str:
+        """The largest training set, in words."""
+        split = self._fullest_split
+        if isinstance(split, CrossValidation):
+            return "trained on all rows"
+        return f"trained on part{'s' if split.last_trained > 1 else ''} {split.train} of {split.periods}"
+
+    def cell(self, scheme: str, split: Split) -> str:
+        """Return the name of a scheme's cell on one split, or nothing if it has none."""
+        names = self.cells.cell[(self.cells.scheme == scheme) & (self.cells.train == split.train)]
+        return str(next(iter(names), ""))
+
+    def fullest_cell(self, scheme: str) -> str:
+        """Return the name of a scheme's cell with the largest training set, or nothing if it has none."""
+        return self.cell(scheme, self._fullest_split)
+
     def majority(self, measure: str) -> float:
         """Return the `accuracy` or `macro_recall` of a detector that always gives the commonest class."""
         return self._of_any_scheme(f"majority_{measure}")

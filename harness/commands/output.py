@@ -44,7 +44,7 @@ def check_report_folder(out: Path, command: str) -> None:
 
 def warm_up_drawing() -> None:
     """Import the libraries that a report needs, which takes over a second."""
-    for module in ("harness.report.compose", "matplotlib.backends.backend_pdf", "jinja2", "scipy.stats"):
+    for module in ("harness.report.compose", "matplotlib.backends.backend_pdf", "harness.report.html", "scipy.stats"):
         import_module(module)
 
 

@@ -37,6 +37,17 @@ class StudyDesign:
     classifiers: Sequence[str]
     tolerance: float
 
+    def options(self) -> list[str]:
+        """Return the options that ask for this design, where it is not the default."""
+        options = []
+        if tuple(self.schemes.names) != defaults.study_schemes(self.schemes.guarantee.min_hosts):
+            options += [f"--scheme={name}" for name in self.schemes.names]
+        if tuple(self.classifiers) != (defaults.CLASSIFIER,):
+            options += [f"--classifier={name}" for name in self.classifiers]
+        if self.tolerance != defaults.TOLERANCE:
+            options.append(f"--tolerance={self.tolerance:g}")
+        return options
+
 
 @dataclass(frozen=True)
 class StudyOutput:
@@ -68,7 +79,9 @@ def run_study(
 
         with open_runner(resources, say) as runner:
             experiment = runner.plan(source, schemes, learners)
-            provenance = _provenance(experiment, _repeat_command(logs, columns, evaluation, design.schemes), output)
+            provenance = _provenance(
+                experiment, _portable_words(logs, columns, evaluation, design.schemes), design, output
+            )
             say("\n".join([*understood(provenance.summary), *hosts_at_home(schemes, experiment.secrets.hosts)]))
             if output.report:
                 runner.meanwhile = warm_up_drawing
@@ -104,11 +117,13 @@ def _check_folders(output: StudyOutput, resources: Resources) -> None:
                 raise InputError("The report must name no host. Put --arff and --cache outside --out.")
 
 
-def _provenance(experiment: Experiment, command: str, output: StudyOutput) -> Provenance:
+def _provenance(experiment: Experiment, words: list[str], design: StudyDesign, output: StudyOutput) -> Provenance:
     summary = experiment.summary
     files = unique_names(path.name for path in experiment.input.paths)
+    command = shlex.join([*words, *design.options()])
+    how_to_convert = shlex.join([*words, f"--arff={ARFF_FOLDER}", "--out=reports/repeated"]) + " --scheme {scheme}"
     if not output.show_addresses:
-        command = mask(command, experiment.secrets.hosts)
+        command, how_to_convert = (mask(text, experiment.secrets.hosts) for text in (command, how_to_convert))
         summary = experiment.secrets.hide_summary(summary)
         files = experiment.secrets.hide_names(files)
     return Provenance(
@@ -116,14 +131,15 @@ def _provenance(experiment: Experiment, command: str, output: StudyOutput) -> Pr
         role="own",
         summary=summary,
         checksums=dict(zip(files, experiment.checksums, strict=True)),
-        how_to_convert=command,
+        how_to_convert=how_to_convert,
+        command=command,
     )
 
 
-def _repeat_command(
+def _portable_words(
     logs: Sequence[Path], columns: ColumnChoices, evaluation: Evaluation, schemes: SchemeChoices
-) -> str:
-    """Return the command that writes a cell's ARFF files, with a gap for its scheme and no path of this machine."""
+) -> list[str]:
+    """Return the words of the command that reads and splits the logs alike, with no path of this machine."""
     words = ["iptrunc", "study", *(f"./{log.name}" for log in logs)]
     labels = columns.labels
     words.append(f"--labels={labels.file.name}" if labels.file else f"--label={columns.label}")
@@ -138,5 +154,4 @@ def _repeat_command(
         words += [f"--{option}={name}" for name in names]
     if schemes.guarantee.min_hosts != defaults.MIN_HOSTS:
         words.append(f"--min-hosts={schemes.guarantee.min_hosts}")
-    words += [*schemes.portable_options(), f"--arff={ARFF_FOLDER}", "--out=reports/repeated"]
-    return f"{shlex.join(words)} --scheme {{scheme}}"
+    return words + schemes.portable_options()

@@ -8,6 +8,7 @@ _EXCERPT_LINES = 22
 _LINES_BEFORE = 4  # in the excerpt, before the first test of an address
 _OUTLINE_LINES = 1500
 _BRANCHES_SHOWN = 20
+_NODES_ALWAYS_SHOWN = 6  # in so small a subtree, the line that stands for it would save nothing
 _NO_PARENT = -1
 
 
@@ -36,8 +37,8 @@ def outline(root: Node) -> list[tuple[int, str]]:
     waiting = [(0.0, _NO_PARENT, root)]
     while waiting:
         _, parent, split = heapq.heappop(waiting)
-        if len(lines) > _OUTLINE_LINES:
-            lines.append((parent, f"... {split.measures()['nodes'] - 1:,} more nodes"))
+        if len(lines) > _OUTLINE_LINES and (nodes := split.measures()["nodes"] - 1) > _NODES_ALWAYS_SHOWN:
+            lines.append((parent, f"... {nodes:,} more nodes"))
             continue
         used = [child for child in split.children if child.weight]
         busiest = set(heapq.nlargest(_BRANCHES_SHOWN, used, key=lambda child: child.weight))
@@ -51,7 +52,9 @@ def outline(root: Node) -> list[tuple[int, str]]:
         omitted = {"smaller": len(used) - len(busiest), "empty": len(split.children) - len(used)}
         summary = " and ".join(f"{number:,} {kind}" for kind, number in omitted.items() if number)
         if summary:
-            lines.append((parent, f"... {summary} branches of {split.attribute}"))
+            lines.append(
+                (parent, f"... {summary} branch{'es' if sum(omitted.values()) > 1 else ''} of {split.attribute}")
+            )
     return lines
 
 

@@ -9,6 +9,7 @@ from harness.analysis.recommendation import Recommendation, best_of
 from harness.analysis.tradeoff import MEASURES, Tradeoff
 from harness.report.words import MEASURE_NAMES, counted, listed
 from harness.results import metrics
+from harness.results.stored import StoredRun
 
 _MUCH_RECALL = 10  # points
 _CLASSES_LISTED = 8
@@ -32,10 +33,22 @@ def advice(recommendation: Recommendation) -> list[str]:
     ]
 
 
+def rule(run: StoredRun) -> str:
+    """State the rule by which a scheme is recommended."""
+    addresses = counted(run.min_addresses, "address", "addresses")
+    return (
+        f"The rule: a scheme is a candidate if it meets the guarantee, which is that each address value stands for at "
+        f"least {counted(run.min_hosts, 'training host')} and {addresses} or names no network, and if it clearly "
+        f"beats {_BASELINE}. Candidates within {run.tolerance:g} points of the best, in accuracy and "
+        "in macro recall, qualify. Of those, the one that discloses least wins, and then the smaller tree."
+    )
+
+
 def no_recommendation(recommendation: Recommendation) -> Iterator[str]:
     """Say why there is no scheme to use."""
     tradeoff = recommendation.tradeoff
-    if not tradeoff.by_scheme:
+    nearest = recommendation.nearest
+    if nearest is None:
         yield "No recommendation: no scheme finished."
         return
     finished = list(tradeoff.by_scheme)
@@ -51,7 +64,6 @@ def no_recommendation(recommendation: Recommendation) -> Iterator[str]:
             f"No recommendation: no scheme that meets the guarantee clearly beats {_BASELINE}, which has "
             f"{_majority(tradeoff)}. With addresses that hide too little, {best} has {_detection(tradeoff, best)}."
         )
-    nearest = best_of(tradeoff, recommendation.candidates or finished, "macro_recall")
     yield f"The nearest is {nearest}, with {_detection(tradeoff, nearest)}."
     yield from never_found(tradeoff, nearest)
 

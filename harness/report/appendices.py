@@ -1,13 +1,14 @@
-"""The record of a run that every page has: what failed, each cell in detail, and the inputs."""
+"""The record of a run that the pages share: what failed, each cell in detail, and the inputs."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from harness.report.document import Block, Code, Section, Table, Tree
+from harness.report.document import Block, Code, Section, Table, Tree, cell_anchor
 from harness.report.inputs import understood
 from harness.report.measure_tables import confusion_table
+from harness.report.words import counted, listed
 from harness.results.metrics import total_matrix
 from harness.results.stored import Provenance, StoredRun, tree_file
 
@@ -17,7 +18,10 @@ _ResultRow = Mapping[Hashable, Any]
 def failure_lines(run: StoredRun) -> list[str]:
     """Name each cell that failed, with the cause."""
     failed = run.results[run.results.status != "done"]
-    return [f"Failed: {row['dataset']}, {_describe_cell(row)}. {row['cause']}" for row in failed.to_dict("records")]
+    return [
+        f"Failed: {run.inputs[row['dataset']].title}, {_describe_cell(row)}. {row['cause']}"
+        for row in failed.to_dict("records")
+    ]
 
 
 def cells_section(run: StoredRun) -> Section:
@@ -29,9 +33,18 @@ def cells_section(run: StoredRun) -> Section:
 def inputs_section(run: StoredRun) -> Section:
     """Show how each input was read, and the versions of the software."""
     sections = [_input_section(name, provenance) for name, provenance in run.inputs.items()]
-    versions = ", ".join(f"{name} {version}" for name, version in run.versions.items())
-    sections.append(Section("Versions", [f"{versions}."]))
-    return Section("Inputs, assumptions and versions", sections)
+    return Section("Inputs, assumptions and versions", [versions(run), *sections])
+
+
+def versions(run: StoredRun) -> str:
+    """Name the software that made a run."""
+    return f"Made with {listed([f'{name} {version}' for name, version in run.versions.items()])}."
+
+
+def files_table(provenance: Provenance) -> list[Block]:
+    """List an input's files with their checksums, if it has any."""
+    table = Table("Files", ["File", "SHA-256"], list(provenance.checksums.items()), labels=2)
+    return [Section("The files and their checksums", [table], folded=True)] if table.rows else []
 
 
 def _describe_cell(row: _ResultRow) -> str:
@@ -41,9 +54,9 @@ def _describe_cell(row: _ResultRow) -> str:
 def _describe_outcome(row: _ResultRow) -> str:
     if row["status"] != "done":
         return "failed"
-    outcome = f"{row['correct']} of {row['tested']} correct"
+    outcome = f"{row['correct']:,} of {row['tested']:,} correct"
     if pd.notna(row["nodes"]):
-        outcome += f", {row['nodes']} nodes"
+        outcome += f", {counted(row['nodes'], 'node')}"
     return outcome
 
 
@@ -63,7 +76,7 @@ def _cell_section(run: StoredRun, row: _ResultRow) -> Section:
     title = f"{provenance.title}, {_describe_cell(row)}: {_describe_outcome(row)}"
     if details.stock_check:
         title += f" ({details.stock_check})"
-    return Section(title, blocks, folded=True)
+    return Section(title, blocks, folded=True, anchor=cell_anchor(row["cell"]))
 
 
 def _how_to_repeat(provenance: Provenance) -> str:
@@ -78,6 +91,4 @@ def _input_section(name: str, provenance: Provenance) -> Section:
     if provenance.settings:
         rows = [[f"{name}.{setting}", value, meaning] for setting, (value, meaning) in provenance.settings.items()]
         blocks.append(Table("Assumptions", ["Setting", "Value", "Meaning"], rows, labels=3))
-    if provenance.checksums:
-        blocks.append(Table("Files", ["File", "SHA-256"], list(provenance.checksums.items()), labels=2))
-    return Section(provenance.title, blocks)
+    return Section(provenance.title, [*blocks, *files_table(provenance)])

@@ -6,6 +6,7 @@ from harness.analysis.numbers import ADDRESS_COUNTS, PRIMARY, spell
 from harness.analysis.verdicts import Comparison, Comparisons, Verdict
 from harness.datasets.catalogue import recipes
 from harness.report.document import Block, Section, Table
+from harness.report.words import measure_in_words
 from harness.results.stored import Provenance, StoredRun
 
 _COUNTS_SHOWN = 8
@@ -21,8 +22,12 @@ def causes_section(run: StoredRun, comparisons: Comparisons) -> Section:
             blocks.append(Section(provenance.title, evidence))
     if not blocks and any(comparison.verdict is Verdict.EXACT for comparison in comparisons.values()):
         blocks.append("Every number that ran is exact.")
-    blocks += not_run_lines(run)
+    blocks += [f"{_title(name)} was not run. {reason}" for name, reason in run.not_run.items()]
     return Section("What was not reproduced, and why", blocks)
+
+
+def _title(dataset: str) -> str:
+    return recipes()[dataset].title if dataset in recipes() else dataset
 
 
 def not_run_lines(run: StoredRun) -> list[str]:
@@ -51,11 +56,15 @@ def _address_evidence(measured: Sequence[Comparison]) -> list[Block]:
     rows = []
     for count in differing[:_COUNTS_SHOWN]:
         key = count.number.key
-        rows.append([key.train, key.scheme, key.measure, spell(key.measure, count.ours), count.number.printed])
+        rows.append(
+            [key.train, key.scheme, measure_in_words(key.measure), spell(key.measure, count.ours), count.number.printed]
+        )
     return [
         f"{len(differing)} of {len(counts)} address counts differ from the paper's. They are known before Weka starts, "
         "so the files or their preparation differ from the authors'.",
-        Table("The first that differ", ["Train", "Scheme", "Count", "Ours", "Paper"], rows, labels=3),
+        Table(
+            "The first that differ", ["Train", "Scheme", "Count", "Ours", "Paper"], rows, labels=3, row_name="{}, {}"
+        ),
     ]
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from harness.analysis.tradeoff import all_tradeoffs, with_results
-from harness.report.appendices import cells_section, failure_lines, inputs_section
+from harness.report.appendices import failure_lines
 from harness.report.document import Section
 from harness.report.measure_tables import brief_summary_table, confusion_rows
 from harness.report.render import as_text, render
@@ -25,10 +25,9 @@ def compose(run: StoredRun) -> Report:
     tradeoffs = all_tradeoffs(run)
     page = reproduction_page(run, tradeoffs) if run.command == "reproduce" else study_page(run, tradeoffs)
 
-    sections = [*page.sections, cells_section(run), inputs_section(run)]
-    filled_sections = [section for section in sections if section.blocks]
+    filled_sections = [section for section in page.sections if section.blocks]
     document = Section(page.title, [*page.opening, *filled_sections])
-    files = {"confusion.csv": as_csv(confusion_rows(run)), **page.files, **render(document)}
+    files = {"confusion.csv": as_csv(confusion_rows(run)), **page.files, **render(document, page.filed)}
 
     summary = [as_text(brief_summary_table(tradeoff)) for tradeoff in with_results(tradeoffs)]
     summary += failure_lines(run)

@@ -11,8 +11,9 @@ class Entry(NamedTuple):
 
     text: str
     published: str = ""
-    verdict: str = ""  # a `Verdict` on a number, or a `Finding` on a claim
+    verdict: str = ""  # a `Verdict` on a number, a `Finding` on a claim, or the `Standing` of a scheme
     remark: str = ""
+    link: str = ""  # the anchor of the part of the page that the value comes from
 
     def __str__(self) -> str:
         """Write the entry on one line, such as `12 (paper 13; differs)`."""
@@ -41,6 +42,21 @@ class Table:
     name: str = ""  # of its CSV and LaTeX files, if it has any
     note: str = ""
     labels: int = 1  # how many columns, from the left, hold words and not numbers
+    row_name: str = "{}"  # how the first of those are joined into the name of a row
+
+    @property
+    def name_columns(self) -> int:
+        """How many columns, from the left, name a row."""
+        return self.row_name.count("{}")
+
+    @property
+    def is_all_words(self) -> bool:
+        """Whether the table has no column of numbers."""
+        return self.labels == len(self.header)
+
+    def joined(self, names: Sequence[str]) -> str:
+        """Join the cells that name a row, or their headings."""
+        return self.row_name.format(*names)
 
     @property
     def entries(self) -> list[list[Entry]]:
@@ -60,7 +76,8 @@ class Figure:
     title: str
     png: bytes
     pdf: bytes
-    points: Sequence[Sequence[object]] = ()  # a header, and a row for each point that is drawn
+    # By the name of a CSV file, a header and a row for each point that is drawn.
+    points: Mapping[str, Sequence[Sequence[object]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -89,6 +106,24 @@ class Code:
 
     text: str
 
+    @property
+    def commands(self) -> list[str]:
+        """Each command by itself."""
+        return self.text.split("\n")
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A paper, with a link to it."""
+
+    text: str
+    doi: str
+
+    @property
+    def address(self) -> str:
+        """Where the DOI leads."""
+        return f"https://doi.org/{self.doi}"
+
 
 @dataclass(frozen=True)
 class Tree:
@@ -105,6 +140,7 @@ class Section:
     title: str
     blocks: Sequence["Block"]
     folded: bool = False  # whether the web page hides the blocks until the title is clicked
+    anchor: str = ""  # by which links reach a folded section
 
     def walk(self) -> Iterator["Block"]:
         """Yield, in order, every block in this section and in those inside it, apart from the sections themselves."""
@@ -115,7 +151,7 @@ class Section:
                 yield block
 
 
-Block = str | Answer | Table | Gallery | Code | Tree | Section  # a `str` is a paragraph
+Block = str | Answer | Citation | Table | Gallery | Code | Tree | Section  # a `str` is a paragraph
 
 
 @dataclass(frozen=True)
@@ -126,7 +162,13 @@ class Page:
     opening: Sequence[Block]  # what stands above the list of contents
     sections: Sequence[Section]
     conclusion: Sequence[str]  # the last paragraphs in the terminal
+    filed: Sequence[Block] = ()  # tables and figures that are written as files, whether or not the page shows them
     files: Mapping[str, bytes] = field(default_factory=dict)  # beside those that its blocks are rendered to
+
+
+def cell_anchor(cell: str) -> str:
+    """Return the anchor of a cell's part of the page, or nothing for no cell."""
+    return f"cell-{cell}" if cell else ""
 
 
 def number(value: Any, decimals: int = 0, signed: bool = False) -> str:

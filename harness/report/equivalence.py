@@ -62,4 +62,6 @@ def equivalence_table(samples: Sequence[Sample], tolerance: float) -> Table:
         f"Equivalent: the whole interval lies within {tolerance:g} points of zero. The interval is corrected for "
         "the overlap between training sets (Nadeau and Bengio), and needs three splits or more."
     )
-    return Table("Equivalence of accuracy (points)", header, rows, name="equivalence", note=note, labels=3)
+    return Table(
+        "Equivalence of accuracy (points)", header, rows, name="equivalence", note=note, labels=3, row_name="{}, {}"
+    )

@@ -51,7 +51,7 @@ def _movement_table(dataset: str, title: str, cells: dict[str, pd.DataFrame]) ->
     header += ["Nodes", "Nodes moved by", "Paper's nodes"]
     first = next(table.iloc[0] for table in cells.values() if len(table))
     caption = f"{title}, {first['train']} vs {first['test']}: how far each setting moves the result"
-    return Table(caption, header, rows, name=f"sweep-{dataset}", labels=2)
+    return Table(caption, header, rows, name=f"sweep-{dataset}", labels=2, row_name="{}, {}")
 
 
 def _claims_table(dataset: str, title: str, cells: dict[str, pd.DataFrame]) -> Table:

@@ -28,8 +28,8 @@ def understood(summary: TableSummary, has_classes: bool = True) -> list[str]:
 def _describe_rows(summary: TableSummary) -> str:
     line = f"Rows: {summary.rows:,}"
     if len(summary.periods) > 1:
-        sizes = ", ".join(f"{rows:,}" for rows in summary.periods)
-        line += f", in {len(summary.periods)} parts of {sizes}"
+        sizes = " + ".join(f"{rows:,}" for rows in summary.periods)
+        line += f", in {len(summary.periods)} parts: {sizes}"
     return line
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from harness.analysis.tradeoff import Tradeoff
 from harness.flows.table import Array
-from harness.report.document import Section, Table, number
+from harness.report.document import Entry, Row, Table, cell_anchor, number
 from harness.results import metrics
 from harness.results.stored import StoredRun
 
@@ -53,10 +53,10 @@ def brief_summary_table(tradeoff: Tradeoff) -> Table:
 
 def _schemes_table(tradeoff: Tradeoff, columns: Sequence[_Column]) -> Table:
     majority = {column.measure: tradeoff.majority(column.measure) for column in _DETECTION_COLUMNS}
-    rows = []
+    rows: list[Row] = []
     for name, measures in [*tradeoff.by_scheme.items(), ("majority class", majority)]:
         values = [number(measures.get(column.measure), column.decimals) for column in columns]
-        rows.append([name, *values])
+        rows.append([Entry(name, link=cell_anchor(tradeoff.fullest_cell(name))), *values])
     note = (
         "Smallest group: the fewest training hosts behind one value. Lone hosts: those alone behind theirs. "
         "Both are the worst of any split. Disclosed: the hosts, networks or boundaries of ranges that a release would "
@@ -65,23 +65,20 @@ def _schemes_table(tradeoff: Tradeoff, columns: Sequence[_Column]) -> Table:
     if "cryptopan" in tradeoff.by_scheme:
         note += " cryptopan only renames hosts: it neither prunes the tree nor groups them."
     header = ["Scheme", *[column.title for column in columns]]
-    title = f"{tradeoff.title}: {_describe_splits(tradeoff)}"
+    title = f"{tradeoff.title}: {describe_splits(tradeoff)}"
     return Table(title, header, rows, name=f"schemes-{tradeoff.name}", note=note)
 
 
-def _describe_splits(tradeoff: Tradeoff) -> str:
+def describe_splits(tradeoff: Tradeoff) -> str:
+    """Say how the schemes were evaluated."""
     if tradeoff.by_folds:
         return "cross-validated"
     splits = tradeoff.compared.train.nunique()
     return f"mean of {splits} splits" if splits > 1 else "one split"
 
 
-def class_section(tradeoff: Tradeoff, folded: bool) -> Section:
+def class_table(tradeoff: Tradeoff) -> Table:
     """Show each class's recall and precision under each scheme, with the commonest class first."""
-    return Section(f"Each class: {tradeoff.title}", [_class_table(tradeoff)], folded)
-
-
-def _class_table(tradeoff: Tradeoff) -> Table:
     pooled = {scheme: tradeoff.pooled(scheme) for scheme in tradeoff.by_scheme}
     columns = {}
     for scheme, matrix in pooled.items():
@@ -92,7 +89,7 @@ def _class_table(tradeoff: Tradeoff) -> Table:
     any_matrix = next(iter(pooled.values()))  # every scheme is tested on the same rows
     tested = any_matrix.sum(axis=1)
     rows = []
-    for code in _commonest_first(any_matrix):
+    for code in commonest_first(any_matrix):
         if tested[code] > 0:
             percentages = [number(float(column[code]), decimals=1) for column in columns.values()]
             rows.append([classes[code], str(tested[code]), *percentages])
@@ -102,7 +99,7 @@ def _class_table(tradeoff: Tradeoff) -> Table:
     return Table(title, ["Class", "Tested", *columns], rows, name=f"classes-{tradeoff.name}", note=note)
 
 
-def _commonest_first(matrix: Array) -> list[int]:
+def commonest_first(matrix: Array) -> list[int]:
     """List the codes of a confusion matrix's classes, from the most tested rows to the fewest."""
     tested = matrix.sum(axis=1)
     return sorted(range(len(tested)), key=lambda code: tested[code], reverse=True)
@@ -110,20 +107,25 @@ def _commonest_first(matrix: Array) -> list[int]:
 
 def confusion_table(matrix: Array, classes: Sequence[str]) -> Table:
     """Show a confusion matrix, with the commonest classes by themselves and the rest as one."""
-    shown = sorted(_commonest_first(matrix)[:_CLASSES_SHOWN])
-    position = {code: place for place, code in enumerate(shown)}
-    others = len(shown)  # the position of every other class, and of the rows that got no answer
-    grouped = np.zeros((others + 1, others + 1), np.int64)
-    for actual, predicted in np.argwhere(matrix).tolist():
-        grouped[position.get(actual, others), position.get(predicted, others)] += matrix[actual, predicted]
-
-    names = [classes[code] for code in shown]
-    if grouped[others, :].any() or grouped[:, others].any():
-        names.append("(others)")
-    else:
-        grouped = grouped[:others, :others]
-    rows = [[name, *map(str, counts)] for name, counts in zip(names, grouped, strict=True)]
-    return Table("Confusion matrix", ["Actual, against predicted", *names], rows)
+    shown = sorted(commonest_first(matrix)[:_CLASSES_SHOWN])
+    others = sorted(set(range(len(classes))) - set(shown))
+    right = np.zeros(len(classes), np.int64)
+    right[others] = matrix.diagonal()[others]
+    columns = {classes[code]: matrix[:, code] for code in shown}
+    extra = {
+        "(others), rightly": right,
+        "(others), wrongly": matrix[:, others].sum(axis=1) - right,
+        "(no answer)": matrix[:, -1],
+    }
+    titled = [*columns.items(), *((title, counts) for title, counts in extra.items() if counts.any())]
+    rows = [[classes[code], *(str(counts[code]) for _, counts in titled)] for code in shown]
+    if matrix[others].any():
+        rows.append(["(others)", *(str(counts[others].sum()) for _, counts in titled)])
+    return Table(
+        "The test rows of each class (down), by the class they were given (across)",
+        ["Class", *(title for title, _ in titled)],
+        rows,
+    )
 
 
 def confusion_rows(run: StoredRun) -> Iterator[Sequence[object]]:

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from harness.analysis.audit import Audit, Slip
 from harness.analysis.claims import judge_claims
-from harness.analysis.numbers import Key, spell
+from harness.analysis.numbers import ALL_DATASETS, Key, spell
 from harness.analysis.tradeoff import Tradeoff
 from harness.analysis.verdicts import Comparison, Comparisons, Verdict
 from harness.datasets.assumptions import changed_settings
 from harness.datasets.catalogue import recipes
 from harness.report.document import Answer, Entry, Section, Table
+from harness.report.words import measure_in_words
 from harness.results.stored import VERIFIED, Provenance, StoredRun
 
 _CAVEAT_BY_ROLE = {
@@ -96,9 +97,13 @@ def audit_section(audit: Audit) -> Section:
     """Show each derived number of the paper that does not follow from its primary ones."""
     rows = []
     for number, recomputed, kind in audit.disagreements:
-        rows.append([f"Table {number.table}", *number.key, kind, number.printed, recomputed])
+        dataset, train, scheme, measure = number.key
+        where = ["all datasets", "all splits"] if dataset == ALL_DATASETS else [recipes()[dataset].title, train]
+        rows.append(
+            [f"Table {number.table}", *where, scheme, measure_in_words(measure), kind, number.printed, recomputed]
+        )
     header = ["Table", "Dataset", "Train", "Scheme", "Measure", "Kind", "Printed", "Recomputed"]
-    table = Table("Derived numbers that disagree", header, rows, name="audit", labels=6)
+    table = Table("Derived numbers that disagree", header, rows, name="audit", labels=6, row_name="{}, {}, {}, {}")
     return Section("The paper against itself", [audit_summary(audit), table])
 
 

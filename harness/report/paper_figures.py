@@ -1,22 +1,49 @@
-"""The paper's Figures 1 and 2, which show parts of trees, and 5 and 6, which plot a measure against the nodes."""
+"""The paper's Figures 5 and 6, which plot a measure against the nodes, with a panel for each dataset."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from harness.analysis.numbers import ORIGINAL, TOTAL_ADDRESSES, Key, compute, our_primaries, published_primaries, spell
+from harness.analysis.numbers import TOTAL_ADDRESSES, Key, compute, our_primaries, published_primaries, spell
 from harness.analysis.tradeoff import Tradeoff
-from harness.report.document import Figure, Gallery, Section
-from harness.report.plotting import GREY, WIDTH_INCHES, Style, add_legend, finish, new_plot, scheme_styles
+from harness.report.document import Figure, Gallery
+from harness.report.labels import Label, place_labels
+from harness.report.plotting import (
+    FONT_SIZE,
+    HOLLOW,
+    WIDTH_INCHES,
+    Style,
+    add_legend,
+    finish,
+    scheme_styles,
+    set_up_axes,
+)
+from harness.report.tree_figures import tree_figures
 from harness.results.splits import CrossValidation, Split
 
-_SCHEME_BY_FIGURE = {1: ORIGINAL, 2: "truncate:24"}
-_LONGEST_LINE = 100  # characters of a tree's line
 _MOST_ADDRESSES_ON_A_LINEAR_SCALE = 2000
+_PAPERS: Style = {"color": "#c4c4c4", "fillstyle": "full", "markersize": 10}  # ours shows on top of an equal one
+_PANEL_INCHES = 2.7
+_LEGEND_COLUMNS = 4
+
+
+class _Plotted(NamedTuple):
+    number: int
+    measure: str
+    axis: str
+    caption: str
+
+
+_FIGURES = [
+    _Plotted(5, "accuracy", "Accuracy (%)", "Accuracy"),
+    _Plotted(6, "train_addresses", "Addresses in the training set", "Addresses in the training set"),
+]
 
 
 class _Point(NamedTuple):
@@ -33,86 +60,71 @@ class _Line(NamedTuple):
     published: bool
 
 
-def paper_figures_section(tradeoffs: Sequence[Tradeoff]) -> Section:
-    """Draw the paper's figures for each trade-off that has trees."""
-    galleries = []
-    for tradeoff in tradeoffs:
-        figures = _tree_figures(tradeoff)
-        if tradeoff.has_trees:
-            figures += [_accuracy_figure(tradeoff), _addresses_figure(tradeoff)]
-        if figures:
-            galleries.append(Gallery(figures))
-    return Section("The paper's figures", galleries)
+def paper_figures(tradeoffs: Sequence[Tradeoff], suffix: str = "") -> Gallery:
+    """Draw Figures 1 and 2 for each trade-off, and 5 and 6 for all together, with `suffix` in their files' names."""
+    figures = [figure for tradeoff in tradeoffs for figure in tree_figures(tradeoff)]
+    with_trees = [tradeoff for tradeoff in tradeoffs if tradeoff.has_trees]
+    if with_trees:
+        figures += [_figure(plotted, with_trees, suffix) for plotted in _FIGURES]
+    return Gallery(figures)
 
 
-def _tree_figures(tradeoff: Tradeoff) -> list[Figure]:
-    """Draw Figures 1 and 2, as far as their schemes were run and left a tree."""
-    train = _split_with_most_training(tradeoff).train
-    cells = tradeoff.cells[tradeoff.cells.train == train]
-    figures = []
-    for number, scheme in _SCHEME_BY_FIGURE.items():
-        for cell in cells.cell[cells.scheme == scheme]:
-            excerpt = tradeoff.run.cells[cell].excerpt
-            if excerpt:
-                title = f"Figure {number}. Part of the {scheme} tree. {tradeoff.title}, trained on {train}."
-                figures.append(_draw_excerpt(excerpt, f"figure{number}-{tradeoff.name}", title))
-    return figures
+def _figure(plotted: _Plotted, tradeoffs: Sequence[Tradeoff], suffix: str) -> Figure:
+    lines = [_lines(tradeoff, plotted.measure) for tradeoff in tradeoffs]
+    legend = _legend(tradeoffs, has_papers=any(line.published for of_panel in lines for line in of_panel))
+    columns = min(len(tradeoffs), 2)
+    rows = math.ceil(len(tradeoffs) / columns)
+    foot = 0.65 + 0.17 * math.ceil(len(legend) / _LEGEND_COLUMNS)
+    height = rows * _PANEL_INCHES + foot
+    canvas = Canvas((WIDTH_INCHES, height))
+    margins = {"left": 0.115, "right": 0.97, "bottom": foot / height, "top": 1 - 0.3 / height}
+    grid = canvas.add_gridspec(rows, columns, wspace=0.33, hspace=0.42, **margins)
+    for number, (tradeoff, of_panel) in enumerate(zip(tradeoffs, lines, strict=True)):
+        axes = canvas.add_subplot(grid[number])
+        letter = ascii_lowercase[number % len(ascii_lowercase)]
+        axes.set_title(f"({letter}) {tradeoff.title}", loc="left", fontsize=FONT_SIZE, parse_math=False)
+        _draw_panel(axes, plotted, of_panel, scheme_styles(tradeoff))
+    add_legend(canvas, legend, _LEGEND_COLUMNS)
+
+    title = f"Figure {plotted.number}. {plotted.caption} against nodes. A line joins the schemes of one training set."
+    if any(tradeoff.provenance.incomparable for tradeoff in tradeoffs):
+        title += " Where the data is not the full one, the paper's points are not comparable with ours."
+    points = {
+        f"figure{plotted.number}-{tradeoff.name}": _as_rows(of_panel, plotted.measure)
+        for tradeoff, of_panel in zip(tradeoffs, lines, strict=True)
+    }
+    return replace(finish(canvas, f"figure{plotted.number}{suffix}", title), points=points)
 
 
-def _split_with_most_training(tradeoff: Tradeoff) -> Split:
-    for split in tradeoff.splits:
-        if isinstance(split, CrossValidation):
-            return split
-    return tradeoff.splits[-1]
-
-
-def _draw_excerpt(excerpt: str, name: str, title: str) -> Figure:
-    lines = [_shorten(line) for line in excerpt.split("\n")]
-    longest = max(len(line) for line in lines)
-    font_size = min(9.0, 715 / longest)  # so that the longest line fits the width
-    height_inches = 0.5 + len(lines) * font_size / 56  # the title, and then the lines with their spacing
-    canvas = Canvas((WIDTH_INCHES, height_inches))
-    canvas.text(0.015, 0.98, title, va="top", fontsize=7, color=GREY, parse_math=False)
-    text = "\n".join(lines)
-    canvas.text(
-        0.015, 0.03, text, va="bottom", family="monospace", fontsize=font_size, linespacing=1.25, parse_math=False
-    )
-    return finish(canvas, name, title)
-
-
-def _shorten(line: str) -> str:
-    if len(line) <= _LONGEST_LINE:
-        return line
-    return line[: _LONGEST_LINE - len("...")] + "..."
-
-
-def _accuracy_figure(tradeoff: Tradeoff) -> Figure:
-    """Draw Figure 5, in which each rolling split is named at the end of its line."""
-    lines = _lines(tradeoff, "accuracy")
-    canvas, axes = _plot_lines(tradeoff, lines, "Accuracy (%)")
+def _draw_panel(axes: Axes, plotted: _Plotted, lines: Sequence[_Line], styles: Mapping[str, Style]) -> None:
+    points = [point for line in lines for point in line.points]
+    set_up_axes(axes, plotted.axis, [point.nodes for point in points])
     for line in lines:
-        if not isinstance(line.split, CrossValidation):
-            end = max(line.points)
-            axes.annotate(
-                line.split.train, (end.nodes, end.value), (6, -2), textcoords="offset points", fontsize=7, color=GREY
-            )
-    add_legend(axes, _legend(tradeoff, lines))
-    figure = finish(canvas, f"figure5-{tradeoff.name}", f"Figure 5. Accuracy against nodes. {tradeoff.title}.")
-    return replace(figure, points=_as_rows(lines, "accuracy"))
+        left_to_right = sorted(line.points)
+        nodes, values = [point.nodes for point in left_to_right], [point.value for point in left_to_right]
+        axes.plot(nodes, values, color="#b5b5b5", linewidth=0.8, linestyle=":" if line.published else "-", zorder=1)
+        for point in line.points:
+            look = styles[point.scheme] | (_PAPERS if line.published else {"markersize": 5})
+            axes.plot(point.nodes, point.value, zorder=2 if line.published else 3, **look)
+    if plotted.measure != "accuracy":
+        addresses = [point.value for point in points]
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        if max(addresses) > _MOST_ADDRESSES_ON_A_LINEAR_SCALE:
+            axes.set_yscale("symlog")  # which, unlike "log", can show a count of zero
+            axes.set_ylim(0.7 * min(addresses) - 0.3, 2 * max(addresses))
+            axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+    rolling = [line for line in lines if not isinstance(line.split, CrossValidation)]
+    labels = [Label(max(line.points)[:2], line.split.train + " (paper)" * line.published) for line in rolling]
+    place_labels(axes, labels, [(point.nodes, point.value) for point in points])
 
 
-def _addresses_figure(tradeoff: Tradeoff) -> Figure:
-    """Draw Figure 6, on a logarithmic scale if there are many addresses."""
-    lines = _lines(tradeoff, "train_addresses")
-    canvas, axes = _plot_lines(tradeoff, lines, "Addresses in the training set")
-    if max(axes.get_ylim()) > _MOST_ADDRESSES_ON_A_LINEAR_SCALE:
-        addresses = [point.value for line in lines for point in line.points]
-        axes.set_yscale("symlog")  # which, unlike "log", can show a count of zero
-        axes.set_ylim(0.7 * min(addresses) - 0.3, 1.5 * max(addresses))
-        axes.yaxis.set_major_formatter(EngFormatter(sep=""))
-    add_legend(axes, _legend(tradeoff, lines))
-    figure = finish(canvas, f"figure6-{tradeoff.name}", f"Figure 6. Addresses against nodes. {tradeoff.title}.")
-    return replace(figure, points=_as_rows(lines, "train_addresses"))
+def _legend(tradeoffs: Sequence[Tradeoff], has_papers: bool) -> dict[str, Style]:
+    styles = [scheme_styles(tradeoff) for tradeoff in tradeoffs]
+    legend = {}
+    for scheme, style in styles[0].items():
+        is_ever_filled = any(of_panel[scheme]["fillstyle"] == "full" for of_panel in styles)
+        legend[scheme] = style | {"fillstyle": "full" if is_ever_filled else "none"}
+    return legend | HOLLOW | ({"grey: the paper": _PAPERS | {"marker": "o", "linestyle": ":"}} if has_papers else {})
 
 
 def _as_rows(lines: Sequence[_Line], measure: str) -> list[list[str]]:
@@ -151,35 +163,3 @@ def _points(tradeoff: Tradeoff, split: Split, measure: str, primaries: Mapping[K
             value = compute(nodes_key._replace(measure=measure), primaries)
             points.append(_Point(primaries[nodes_key], value, scheme))
     return points
-
-
-def _plot_lines(tradeoff: Tradeoff, lines: Sequence[_Line], y_label: str) -> tuple[Canvas, Axes]:
-    canvas, axes = new_plot(tradeoff.title, y_label, [point.nodes for line in lines for point in line.points])
-    styles = scheme_styles(tradeoff)
-    for line in lines:
-        _draw_line(axes, line, styles)
-    return canvas, axes
-
-
-def _draw_line(axes: Axes, line: _Line, styles: Mapping[str, Style]) -> None:
-    """Draw the schemes of one split, and join them from left to right."""
-    if line.published:  # hollow and larger, so that our point shows inside an equal one of the paper's
-        linestyle, fillstyle, markersize = ":", "none", 9
-    else:
-        linestyle, fillstyle, markersize = "-", "full", 6
-    left_to_right = sorted(line.points)
-    nodes = [point.nodes for point in left_to_right]
-    values = [point.value for point in left_to_right]
-    axes.plot(nodes, values, color="#b5b5b5", linewidth=0.8, linestyle=linestyle)
-    for point in line.points:
-        axes.plot(point.nodes, point.value, fillstyle=fillstyle, markersize=markersize, **styles[point.scheme])
-
-
-def _legend(tradeoff: Tradeoff, lines: Sequence[_Line]) -> dict[str, Style]:
-    legend = scheme_styles(tradeoff)
-    if any(line.published for line in lines):
-        label = "hollow: the paper"
-        if tradeoff.provenance.incomparable:
-            label += ",\nnot comparable"
-        legend[label] = {"color": GREY, "marker": "o", "fillstyle": "none", "linestyle": ":"}
-    return legend

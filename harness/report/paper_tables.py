@@ -1,7 +1,7 @@
 """Tables 1 to 9, in the paper's shapes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from harness.analysis.claims import TRUNCATIONS
@@ -17,10 +17,10 @@ from harness.analysis.numbers import (
 )
 from harness.analysis.statistics import wilcoxon
 from harness.analysis.tradeoff import Tradeoff
-from harness.analysis.verdicts import Comparison, Comparisons
+from harness.analysis.verdicts import Comparison, Comparisons, Verdict
 from harness.datasets.catalogue import recipes
 from harness.defaults import FOLDS, PAPER_SCHEMES
-from harness.report.document import Entry, Row, Table
+from harness.report.document import Entry, Row, Table, cell_anchor
 from harness.results.splits import ALL_ROWS, CrossValidation, Split, all_splits
 
 # The rows of Table 1: each measure, with the paper's name for it.
@@ -83,15 +83,17 @@ class _SplitNumbers:
     split: Split
     primaries: Mapping[Key, float]  # ours, for data that the paper did not use
     comparisons: Comparisons  # for data that it did
+    tradeoff: Tradeoff | None  # None if the data was not run
 
     def entry(self, scheme: str, measure: str) -> Entry:
         """Return our number, beside the paper's if it has one."""
         key = Key(self.dataset, self.split.train, scheme, measure)
+        link = cell_anchor(self.tradeoff.cell(scheme, self.split)) if self.tradeoff else ""
         if key in self.comparisons:
-            return _beside_published(self.comparisons[key])
+            return _beside_published(self.comparisons[key])._replace(link=link)
         if _is_original_against_itself(scheme, measure):
             return Entry("")
-        return Entry(spell(measure, compute(key, self.primaries)))
+        return Entry(spell(measure, compute(key, self.primaries)), link=link)
 
 
 def study_tables(tradeoffs: Sequence[Tradeoff]) -> list[Table]:
@@ -104,26 +106,38 @@ def study_tables(tradeoffs: Sequence[Tradeoff]) -> list[Table]:
     return tables
 
 
-def reproduction_tables(tradeoffs: Sequence[Tradeoff], comparisons: Comparisons) -> list[Table]:
-    """Fill the paper's tables with all of its datasets, run or not, and below them any other data that was run."""
-    others = [tradeoff for tradeoff in tradeoffs if tradeoff.provenance.role != "paper"]
-    splits = _papers_splits(comparisons) + _our_splits(others)
+def reproduction_tables(tradeoffs: Sequence[Tradeoff], comparisons: Comparisons, only_run: bool) -> list[Table]:
+    """Fill the paper's tables with its own datasets: with all of them, or with only those that were run."""
+    splits = [numbers for numbers in _papers_splits(tradeoffs, comparisons) if numbers.tradeoff or not only_run]
+    wilcoxon_ran = any(
+        key.dataset == ALL_DATASETS and found.verdict is not Verdict.NOT_RUN for key, found in comparisons.items()
+    )
+    return _in_the_papers_shapes(splits, _papers_wilcoxon_rows(comparisons) if wilcoxon_ran or not only_run else [])
+
+
+def other_tables(tradeoff: Tradeoff) -> list[Table]:
+    """Make tables in the shapes of the paper's for data that it did not use."""
+    tables = _in_the_papers_shapes(_our_splits([tradeoff]), _our_wilcoxon_rows([tradeoff], PAPER_SCHEMES))
+    return [replace(table, name=f"{table.name}-{tradeoff.name}", title=f"As {table.title}") for table in tables]
+
+
+def _in_the_papers_shapes(splits: Sequence[_SplitNumbers], wilcoxon_rows: Sequence[Row]) -> list[Table]:
     # The paper has its cross-validation in Table 1 alone.
     rolling = [numbers for numbers in splits if not isinstance(numbers.split, CrossValidation)]
     tables = _cross_validation_tables(splits, PAPER_SCHEMES)
     tables += [_table_by_split(shape, rolling, PAPER_SCHEMES) for shape in _TABLES_BY_SPLIT]
-    tables.append(_wilcoxon_table(_papers_wilcoxon_rows(comparisons) + _our_wilcoxon_rows(others, PAPER_SCHEMES)))
-    return tables
+    return [table for table in [*tables, _wilcoxon_table(wilcoxon_rows)] if table.rows]
 
 
-def _papers_splits(comparisons: Comparisons) -> list[_SplitNumbers]:
+def _papers_splits(tradeoffs: Sequence[Tradeoff], comparisons: Comparisons) -> list[_SplitNumbers]:
+    by_dataset = {tradeoff.dataset: tradeoff for tradeoff in tradeoffs}
     splits = []
     for name, recipe in recipes().items():
         if recipe.role != "paper":
             continue
         cross_validation = CrossValidation(FOLDS) if recipe.cross_validated else None
         for split in all_splits(recipe.weeks, cross_validation):
-            splits.append(_SplitNumbers(name, recipe.title, name, split, primaries={}, comparisons=comparisons))
+            splits.append(_SplitNumbers(name, recipe.title, name, split, {}, comparisons, by_dataset.get(name)))
     return splits
 
 
@@ -132,7 +146,7 @@ def _our_splits(tradeoffs: Sequence[Tradeoff]) -> list[_SplitNumbers]:
     for tradeoff in tradeoffs:
         ours = our_primaries(tradeoff.cells)
         for split in tradeoff.splits:
-            splits.append(_SplitNumbers(tradeoff.name, tradeoff.title, tradeoff.dataset, split, ours, comparisons={}))
+            splits.append(_SplitNumbers(tradeoff.name, tradeoff.title, tradeoff.dataset, split, ours, {}, tradeoff))
     return splits
 
 
@@ -173,7 +187,14 @@ def _table_by_split(shape: _Shape, splits: Sequence[_SplitNumbers], schemes: Seq
     for numbers in splits:
         entries = [numbers.entry(scheme, measure) for scheme, measure in columns]
         rows.append([numbers.title, numbers.split.train, numbers.split.test, *entries])
-    return Table(f"Table {shape.number}. {shape.title}", header, rows, name=f"table{shape.number}", labels=3)
+    return Table(
+        f"Table {shape.number}. {shape.title}",
+        header,
+        rows,
+        name=f"table{shape.number}",
+        labels=3,
+        row_name="{}, {} vs {}",
+    )
 
 
 def _papers_wilcoxon_rows(comparisons: Comparisons) -> list[Row]:
@@ -204,4 +225,6 @@ def _wilcoxon_table(rows: Sequence[Row]) -> Table:
         "Two-sided, at the 0.05 level, on the accuracies of each split or fold. Not significant does not mean "
         "equal, least of all with few pairs: see the equivalence table."
     )
-    return Table("Table 9. Wilcoxon signed-rank test", header, rows, name="table9", note=note, labels=2)
+    return Table(
+        "Table 9. Wilcoxon signed-rank test", header, rows, name="table9", note=note, labels=2, row_name="{}, {}"
+    )

@@ -9,7 +9,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from harness.analysis.tradeoff import Tradeoff
 from harness.report.document import Figure
@@ -18,39 +18,47 @@ Style = dict[str, Any]  # keyword arguments of matplotlib's `Line2D`
 
 GREY = "#777777"
 WIDTH_INCHES = 6.2
+FONT_SIZE = 8
+# In every figure, a hollow marker means this and nothing else.
+HOLLOW = {"hollow: hides too little": {"color": "black", "marker": "o", "fillstyle": "none", "linestyle": ""}}
 # Okabe and Ito's colours, each with its own shape, so that the figures also read in grey.
 _COLOURS = ["#000000", "#0072b2", "#009e73", "#e69f00", "#d55e00", "#cc79a7", "#56b4e9"]
 _SHAPES = ["o", "s", "^", "D", "v", "P", "X", "<", ">", "h"]
 
 
 def scheme_styles(tradeoff: Tradeoff) -> dict[str, Style]:
-    """Give each scheme the colour and the shape that it has in every figure."""
-    looks = zip(tradeoff.schemes, cycle(_COLOURS), cycle(_SHAPES))
-    return {scheme: {"color": colour, "marker": shape, "linestyle": ""} for scheme, colour, shape in looks}
+    """Give each scheme the colour and the shape that it has in every figure, hollow unless it meets the guarantee."""
+    styles = {}
+    for scheme, colour, shape in zip(tradeoff.run.results.scheme.unique(), cycle(_COLOURS), cycle(_SHAPES)):
+        hides = scheme in tradeoff.by_scheme and tradeoff.hides(scheme)
+        styles[scheme] = {"color": colour, "marker": shape, "linestyle": "", "fillstyle": "full" if hides else "none"}
+    return styles
 
 
-def new_plot(title: str, y_label: str, nodes: Sequence[float]) -> tuple[Canvas, Axes]:
-    """Start an empty plot against the size of the tree, on a logarithmic scale if `nodes` lie far apart."""
-    canvas = Canvas((WIDTH_INCHES, 3.7))
-    axes = canvas.add_axes((0.13, 0.14, 0.6, 0.77))  # the legend goes to their right
-    axes.set(xlabel="Nodes in the tree", ylabel=y_label)
+def set_up_axes(axes: Axes, y_label: str, nodes: Sequence[float]) -> None:
+    """Prepare a plot against the size of the tree, on a logarithmic scale if `nodes` lie far apart."""
+    axes.set_xlabel("Nodes in the tree", fontsize=FONT_SIZE + 1)
+    axes.set_ylabel(y_label, fontsize=FONT_SIZE + 1)
+    axes.tick_params(labelsize=FONT_SIZE)
     axes.ticklabel_format(useOffset=False, style="plain")
     if max(nodes) > 10 * min(nodes):
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(LogLocator(subs=[1]))
         axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set_title(title, loc="left", fontsize=11, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#e6e6e6")
-    axes.margins(0.08)
-    return canvas, axes
+    axes.margins(0.16)
 
 
-def add_legend(axes: Axes, legend: Mapping[str, Style]) -> None:
-    """Put a legend beside the axes, with a line for each label and its style."""
+def add_legend(canvas: Canvas, legend: Mapping[str, Style], columns: int) -> None:
+    """Put a legend at the foot of a figure, with an entry for each label and its style."""
     handles = [Line2D([], [], label=label, **style) for label, style in legend.items()]
-    axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=8.5)
+    canvas.legend(
+        handles=handles, loc="lower center", ncols=columns, frameon=False, fontsize=FONT_SIZE, columnspacing=1.2
+    )
 
 
 def finish(canvas: Canvas, name: str, title: str) -> Figure:

@@ -1,26 +1,12 @@
 """A report as HTML, Markdown, CSV, LaTeX and terminal text. Users' text stays text in each."""
 
-import base64
 import re
 from collections.abc import Sequence
 
-from harness.report.document import Answer, Block, Code, Entry, Gallery, Section, Table, Tree
+from harness.report.document import Answer, Block, Citation, Code, Entry, Gallery, Section, Table, Tree
+from harness.report.latex import as_latex
 from harness.report.spreadsheets import as_csv
 
-_TABLE_NUMBER = re.compile(r"^Table \d\. ")
-_LATEX_ESCAPES = str.maketrans(
-    {
-        **{mark: "\\" + mark for mark in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",  # after a row's \\, these two would be its options
-        "*": "{*}",
-    }
-)
 _MARKDOWN_MARKUP = re.compile(
     r"""
       [\\`*\[\]<>|&$]      # these are markup anywhere
@@ -32,13 +18,18 @@ _MARKDOWN_MARKUP = re.compile(
 )
 
 
-def render(document: Section) -> dict[str, bytes]:
-    """Return the files of a document by their paths: the two pages, the named tables and the figures."""
+def render(document: Section, filed: Sequence[Block]) -> dict[str, bytes]:
+    """Return the files of a document by their paths: the two pages, the named tables and the figures.
+
+    A table in `filed` takes the place of the page's shorter one of that name.
+    """
+    from harness.report.html import as_html  # slow to import, and `predict` needs only `as_text` of this module
+
     files = {
         "report.html": as_html(document).encode(),
         "report.md": (as_markdown(document) + "\n").encode(),
     }
-    for block in document.walk():
+    for block in [*document.walk(), *filed]:
         if isinstance(block, Table) and block.name:
             files[f"tables/{block.name}.csv"] = _table_as_csv(block)
             files[f"tables/{block.name}.tex"] = as_latex(block).encode()
@@ -46,21 +37,8 @@ def render(document: Section) -> dict[str, bytes]:
             for figure in block.figures:
                 files[f"figures/{figure.name}.png"] = figure.png
                 files[f"figures/{figure.name}.pdf"] = figure.pdf
-                if figure.points:
-                    files[f"figures/{figure.name}.csv"] = as_csv(figure.points)
+                files |= {f"figures/{name}.csv": as_csv(rows) for name, rows in figure.points.items()}
     return files
-
-
-def as_html(document: Section) -> str:
-    """Write a document as one web page that needs no other file."""
-    import jinja2  # slow to import, and `predict` needs only `as_text` of this module
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("harness.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters["kind"] = lambda block: type(block).__name__
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    return environment.get_template("report.html").render(document=document)
 
 
 def as_markdown(block: Block, level: int = 1) -> str:
@@ -72,6 +50,8 @@ def as_markdown(block: Block, level: int = 1) -> str:
             return "\n\n".join([heading, *parts])
         case Answer():
             return f"**{_escape_markdown(str(block))}**"
+        case Citation():
+            return f"{_escape_markdown(block.text)} [doi:{block.doi}]({block.address})"
         case Table():
             return _markdown_table(block)
         case Gallery():
@@ -122,38 +102,6 @@ def _our_value(entry: Entry) -> str:
     if entry.text or entry.published:
         return entry.text
     return entry.verdict  # a claim has no value but its finding
-
-
-def as_latex(table: Table) -> str:
-    """Write a table as LaTeX, scaled down if it is wider than the line."""
-    caption = _TABLE_NUMBER.sub("", table.title)  # LaTeX numbers its tables itself
-    alignment = "".join(_alignments(table, left="l", right="r"))
-    lines = [
-        r"% Needs \usepackage{booktabs,graphicx}.",
-        r"\begin{table}\centering",
-        r"\caption{" + _escape_latex(caption) + "}",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        r"\begin{tabular}{" + alignment + "}",
-        r"\toprule",
-        _latex_row(table.header),
-        r"\midrule",
-        *[_latex_row(row) for row in table.entries],
-        r"\bottomrule",
-        r"\end{tabular}}",
-    ]
-    if table.note:
-        lines.append(r"\par\smallskip{\footnotesize " + _escape_latex(table.note) + "}")
-    lines.append(r"\end{table}")
-    return "\n".join(lines) + "\n"
-
-
-def _escape_latex(text: str) -> str:
-    escaped = text.translate(_LATEX_ESCAPES)
-    return re.sub(r"-(?=-)", "-{}", escaped)  # LaTeX would join hyphens in a row into a dash
-
-
-def _latex_row(row: Sequence[Entry | str]) -> str:
-    return " & ".join(_escape_latex(str(value)) for value in row) + r" \\"
 
 
 def as_text(table: Table) -> str:

@@ -2,7 +2,24 @@
 
 from collections.abc import Sequence
 
-MEASURE_NAMES = {"accuracy": "accuracy", "macro_recall": "macro recall"}
+MEASURE_NAMES = {
+    "accuracy": "accuracy",
+    "macro_recall": "macro recall",
+    "source_addresses": "source addresses",
+    "destination_addresses": "destination addresses",
+    "train_addresses": "addresses in training",
+    "test_addresses": "addresses in the test",
+}
+
+
+def measure_in_words(measure: str) -> str:
+    """Name a measure of `results.csv` or of the paper's tables, such as `nodes_change_percent`, for a reader."""
+    if measure.endswith("_percent"):
+        return f"{measure_in_words(measure.removesuffix('_percent'))} (%)"
+    of, _, kind = measure.rpartition("_")
+    if kind in ("change", "reduction"):
+        return f"{kind} in {measure_in_words(of)}"
+    return MEASURE_NAMES.get(measure, measure)
 
 
 def counted(number: float, singular: str, plural: str = "") -> str:

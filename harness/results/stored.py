@@ -55,6 +55,7 @@ class Provenance:
     how_to_convert: str  # the command that writes a cell's ARFF files; `{scheme}` and `{train}` stand for the cell's
     settings: dict[str, list[str]] = field(default_factory=dict)  # by assumption, its value and its meaning
     incomparable: str = ""  # why results on these files cannot be set against the paper's
+    command: str = ""  # that made a study, without any path of its machine
 
 
 @dataclass(frozen=True)

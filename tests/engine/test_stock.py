@@ -138,7 +138,7 @@ def test_the_commands_of_a_report_run_as_pasted_on_another_machine(official_layo
     iptrunc(
         made_by, *arguments, "--scheme", "truncate:16", "--exempt", tmp_path / "exempt.txt", "--out", tmp_path / "out"
     )
-    [commands] = re.findall(r"(?s)```text\n(iptrunc .*?)\n```", (tmp_path / "out" / "report.md").read_text())
+    *_, commands = re.findall(r"(?s)```text\n(iptrunc .*?)\n```", (tmp_path / "out" / "report.md").read_text())
     assert not re.search(r"[ ='\"]/", commands)
 
     (elsewhere := tmp_path / "another machine").mkdir()

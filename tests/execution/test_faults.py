@@ -110,7 +110,7 @@ def test_a_run_in_which_every_cell_fails_is_still_reported(tmp_path):
     flow_table(200_000).to_pandas().to_csv(path := tmp_path / "flows.csv", index=False)
     arguments = ["study", path, "--test", path, "--label", "label", "--scheme", "original", *folders(tmp_path)]
     assert "No recommendation" in iptrunc(*arguments, "--memory", 0.03, status=1)
-    assert "Failed: traffic" in (tmp_path / "out" / "report.html").read_text()
+    assert "Failed: Your traffic" in (tmp_path / "out" / "report.html").read_text()
 
 
 def test_a_cluster_that_loses_a_worker(study, tmp_path):

@@ -1,0 +1,81 @@
+"""Writing labels beside the points of a plot, where they cover no point and no other label."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
+
+from harness.report.plotting import FONT_SIZE, GREY
+
+Point = tuple[float, float]
+
+_MARKER_RADIUS = 6  # all lengths are in typographic points
+_CHARACTER_WIDTH = 0.6 * FONT_SIZE
+_LINE_HEIGHT = 1.25 * FONT_SIZE
+_DISTANCES = (8, 18, 30, 45, 65, 90)
+_DIRECTIONS = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)]
+
+
+class Label(NamedTuple):
+    """A text for one point, which is in the units of the data."""
+
+    point: Point
+    text: str
+
+
+def place_labels(axes: Axes, labels: Sequence[Label], markers: Sequence[Point]) -> None:
+    """Write the labels, the first ones at the best places. Points that coincide get one label, with a line for each."""
+    axes.autoscale_view()
+    axes.set_autoscale_on(False)
+    to_points = 72 / axes.figure.dpi
+
+    def position(point: Point) -> Point:
+        x, y = axes.transData.transform(point) * to_points
+        return float(x), float(y)
+
+    groups: dict[Point, list[str]] = {}
+    for point, text in labels:
+        near = (other for other in groups if math.dist(position(other), position(point)) < _MARKER_RADIUS)
+        groups.setdefault(next(near, point), []).append(text)
+
+    inside = Bbox(axes.bbox.get_points() * to_points)
+    taken = [Bbox([position(marker)] * 2).padded(_MARKER_RADIUS) for marker in markers]
+    for point, lines in groups.items():
+        x, y = position(point)
+        size = _CHARACTER_WIDTH * max(map(len, lines)), _LINE_HEIGHT * len(lines)
+        distance, box = min(_places((x, y), size), key=lambda place: _cost(place[1], inside, taken))
+        taken.append(box.padded(1))
+        if distance > _DISTANCES[0]:
+            nearest = min(max(x, box.x0), box.x1) - x, min(max(y, box.y0), box.y1) - y
+            leader = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": _MARKER_RADIUS - 1}
+            axes.annotate("", point, nearest, textcoords="offset points", arrowprops=leader)
+        side, edge = ("right", box.x1) if box.x1 < x else ("left", box.x0)
+        offset = edge - x, (box.y0 + box.y1) / 2 - y
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85}
+        axes.annotate(
+            "\n".join(lines),
+            point,
+            offset,
+            textcoords="offset points",
+            ha=side,
+            va="center",
+            fontsize=FONT_SIZE,
+            bbox=backing,
+        )
+
+
+def _places(point: Point, size: Point) -> Iterator[tuple[float, Bbox]]:
+    """Yield the boxes in which a label could stand, the nearest first, each with its distance from the point."""
+    (x, y), (width, height) = point, size
+    for distance in _DISTANCES:
+        for right, up in _DIRECTIONS:
+            left_edge = x + right * distance + (right - 1) * width / 2
+            bottom_edge = y + up * distance + (up - 1) * height / 2
+            yield distance, Bbox.from_bounds(left_edge, bottom_edge, width, height)
+
+
+def _cost(box: Bbox, inside: Bbox, taken: Sequence[Bbox]) -> int:
+    is_inside = inside.contains(box.x0, box.y0) and inside.contains(box.x1, box.y1)
+    return box.count_overlaps(taken) + (0 if is_inside else len(taken))
