@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 IPV4_BITS = 32
 IPV6_BITS = 128
+SMALLEST_ADDRESS = 2**24  # below it lies only the unused 0.0.0.0/8
 
 # The two differ in leading zeros. OCTET allows them, to find `010.0.0.1` too. The canonical one does not, since
 # a cell that matches it is taken to have its one spelling already, and is never parsed.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from harness.flows.addresses import parse_address, parse_integer_address, parse_prefix
+from harness.flows.addresses import SMALLEST_ADDRESS, parse_address, parse_integer_address, parse_prefix
 from harness.flows.batch import Batch, joined_text
 from harness.flows.codes import holds_codes
 from harness.flows.conversion import convert
@@ -31,7 +31,6 @@ EMPTY = "it is empty"
 _CODES = "'{name}' is nominal, because it holds codes or lists that only look like numbers"
 _EIGHT_BYTES = re.compile(r"\w\w(?::\w\w){7}")  # a serial number, which is spelled like an IPv6 address
 _FEWEST_CELLS_TO_JUDGE_BY = 100
-_LEAST_INTEGER_ADDRESS = 2**24  # below that lies only the unused 0.0.0.0/8
 
 # The shares of its cells from which a column counts as one thing or another.
 _ADDRESS_SHARE = 0.1
@@ -104,7 +103,7 @@ def _holds_integer_addresses(sample: Sample) -> bool:
 
 def _is_integer_address(cell: str) -> bool:
     address = parse_integer_address(cell)
-    return address is not None and address.number >= _LEAST_INTEGER_ADDRESS
+    return address is not None and address.number >= SMALLEST_ADDRESS
 
 
 def _as_times(batches: Sequence[Batch], sample: Sample) -> Finding | None:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from harness.errors import InputError
 from harness.flows.addresses import Prefix, has_host_bits, parse_address, parse_prefix
 from harness.flows.batch import Batch
+from harness.flows.choices import PERIOD_SECONDS
 from harness.flows.rows import Dialect
 from harness.flows.sniffing import find_dialect, split_line
 from harness.flows.sources import read_text
@@ -30,7 +31,7 @@ _HEADINGS = {
 }
 _NO_TIME_OF_DAY = re.compile(r"(?!\d{9})[^:]+")
 _SAMPLED_LINES = 100
-_DAY = 86400
+_DAY = PERIOD_SECONDS["day"]
 
 
 class LabelList(NamedTuple):

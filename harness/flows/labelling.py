@@ -11,7 +11,7 @@ import pyarrow as pa
 from harness.errors import InputError
 from harness.flows.addresses import Prefix, PrefixTable, parse_address
 from harness.flows.batch import Batch, place_of_row
-from harness.flows.choices import Labels, name_key
+from harness.flows.choices import PERIOD_SECONDS, Labels, name_key
 from harness.flows.columns import as_addresses, examine, holds_endpoints
 from harness.flows.conversion import convert
 from harness.flows.counters import TIME
@@ -21,11 +21,9 @@ from harness.flows.names import named_like_destination, named_like_source
 from harness.flows.periods import dated_readings, time_columns
 from harness.flows.samples import Sample
 from harness.flows.table import Array, Column, ColumnKind, rows_by_code
-from harness.flows.times import agreed
+from harness.flows.times import LONGEST_COUNT_FROM_ZERO, agreed
 
 _LINES_NAMED = 10
-_DAY = 86400
-_SINCE_A_CAPTURE_BEGAN = 1e8  # fewer seconds are no date, or a spreadsheet's count of days
 
 
 class Labeller:
@@ -94,11 +92,11 @@ class Labeller:
         if np.isnan(seconds).any():
             place = place_of_row(batches, int(np.isnan(seconds).argmax()))
             raise InputError(f"{place} has no time in '{name}', which the entries of --labels need. Mend or remove it.")
-        if not is_named and (seconds % _DAY == 0).all():
+        if not is_named and (seconds % PERIOD_SECONDS["day"] == 0).all():
             raise InputError(f"{file}: '{name}' has only dates. Name the time of the flows, as --label-time DATE+TIME.")
         stated = np.concatenate([self._list.starts, self._list.ends])
-        are_dates = stated[np.isfinite(stated)] > _SINCE_A_CAPTURE_BEGAN
-        if (are_dates != (seconds.min() > _SINCE_A_CAPTURE_BEGAN)).any():
+        are_dates = stated[np.isfinite(stated)] > LONGEST_COUNT_FROM_ZERO
+        if (are_dates != (seconds.min() > LONGEST_COUNT_FROM_ZERO)).any():
             raise InputError(
                 f"{self._list.file}: its times and those in '{name}' are not both dates. Write 2024-01-31 23:59."
             )

@@ -20,7 +20,7 @@ from harness.flows.time_spellings import is_clock, lacks_year, read_spellings
 _NUMBER = r"^[+-]?\d+(?:[.,]\d*)?(?:[eE][+-]?\d+)?$"
 # From these sizes on, a number counts milliseconds, microseconds and nanoseconds: it would lie past the year 5000.
 _FINER_UNITS_FROM = [1e11, 1e14, 1e17]
-_LONGEST_COUNT_FROM_ZERO = 1e8  # seconds, which is three years
+LONGEST_COUNT_FROM_ZERO = 1e8  # seconds, which is three years
 _YEAR_1980, _YEAR_2100 = 315_532_800, 4_102_444_800
 _DIGITS_OF_A_CLOCK = r"^0\d"  # no count starts with a zero
 _ZERO_FRACTION = r"\.0+$"
@@ -116,7 +116,7 @@ def _attempts(cells: Any, layout: str, needs_date: bool) -> list[Array]:
 def _read_numbers(cells: Any) -> list[Array]:
     """Read numbers as dates such as 20240131, as moments since 1970, or as seconds since a capture began."""
     seconds = _since_1970(cells)
-    is_plausible = (seconds < _LONGEST_COUNT_FROM_ZERO) | ((seconds > _YEAR_1980) & (seconds < _YEAR_2100))
+    is_plausible = (seconds < LONGEST_COUNT_FROM_ZERO) | ((seconds > _YEAR_1980) & (seconds < _YEAR_2100))
     is_plausible &= ~pc.match_substring_regex(cells, _DIGITS_OF_A_CLOCK).to_numpy(zero_copy_only=False)
     counted = np.where(is_plausible, seconds, np.nan)
 

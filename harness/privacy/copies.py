@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.flows.addresses import parse_address
+from harness.flows.addresses import SMALLEST_ADDRESS, parse_address
 from harness.flows.names import named_like_protocol_field, named_like_quantity
 from harness.flows.table import Array, Column
 from harness.privacy.pairing import Pairing, numbered_alike, sample_rows, value_codes
 
 CARRIES_ADDRESSES = "it carries addresses"
-SMALLEST_ADDRESS = 2**24  # below it lies only the unused 0.0.0.0/8
 _TRUTH_VALUES = frozenset(["t", "f", "true", "false", "yes", "no", "y", "n", "0", "1"])
 
 

@@ -7,7 +7,15 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from harness.flows.addresses import DOTTED, OCTET, Prefix, parse_address, parse_integer_address, parse_prefix
+from harness.flows.addresses import (
+    DOTTED,
+    OCTET,
+    SMALLEST_ADDRESS,
+    Prefix,
+    parse_address,
+    parse_integer_address,
+    parse_prefix,
+)
 
 MASK = "[address]"
 _FLAGS = re.IGNORECASE | re.ASCII
@@ -87,7 +95,7 @@ def _candidates(text: str) -> Iterator[tuple[int, int, Prefix | None]]:
 
 
 def _both_byte_orders(address: Prefix | None) -> list[Prefix]:
-    if address is None or address.number < 2**24:  # 0.0.0.0 is no host, and would match any run of zeros
+    if address is None or address.number < SMALLEST_ADDRESS:  # 0.0.0.0 is no host, and would match any run of zeros
         return []
     if address.width == 128:
         return [address]

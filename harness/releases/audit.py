@@ -10,13 +10,19 @@ from pathlib import Path
 
 from harness.engine.tree import parse_tree, tree_bodies
 from harness.errors import InputError
-from harness.flows.addresses import Prefix, PrefixTable, parse_address, parse_integer_address, parse_prefix
+from harness.flows.addresses import (
+    SMALLEST_ADDRESS,
+    Prefix,
+    PrefixTable,
+    parse_address,
+    parse_integer_address,
+    parse_prefix,
+)
 from harness.flows.names import named_like_address, named_like_end_of_flow, named_like_protocol_field
 from harness.flows.sources import read_text
 from harness.flows.table import ColumnKind
 from harness.flows.unpacking import reading
 from harness.outputs import entries_of, files_in, written_files
-from harness.privacy.copies import SMALLEST_ADDRESS
 from harness.privacy.guarantee import Guarantee
 from harness.privacy.pairing import FEW
 from harness.privacy.search import distinct_words, find_addresses

@@ -8,10 +8,8 @@ from harness.flows.text import class_key
 from harness.releases.scoring import Totals
 from harness.report.document import Table, number
 from harness.report.render import as_text
-from harness.report.words import listed
+from harness.report.words import MUCH_RECALL, listed
 from harness.schemes.scope import HOME
-
-_MUCH_RECALL = 10  # points
 
 
 def what_was_read(totals: Totals) -> Iterator[str]:
@@ -56,7 +54,7 @@ def how_it_did(totals: Totals) -> Iterator[str]:
         recall, stated_recall = totals.recall(name), stated.get(f"recall:{class_key(name)}")
         shares = [recall, totals.precision(name), stated_recall, stated.get(f"precision:{class_key(name)}")]
         rows.append([name, f"{labelled[name]:,}", *(number(share, decimals=1) for share in shares)])
-        if recall is not None and stated_recall is not None and stated_recall - recall >= _MUCH_RECALL:
+        if recall is not None and stated_recall is not None and stated_recall - recall >= MUCH_RECALL:
             losses.append(f"'{name}' ({recall:.0f} % in place of {stated_recall:.0f} %)")
     header = ["Class", "Rows", "Recall (%)", "Precision (%)", "Release's recall", "Release's precision"]
     yield as_text(Table("Each class", header, rows))

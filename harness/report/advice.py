@@ -7,11 +7,10 @@ from harness.analysis.baseline import classes_never_found, detects
 from harness.analysis.numbers import ORIGINAL
 from harness.analysis.recommendation import Recommendation, best_of
 from harness.analysis.tradeoff import MEASURES, Tradeoff
-from harness.report.words import MEASURE_NAMES, counted, listed
+from harness.report.words import MEASURE_NAMES, MUCH_RECALL, counted, listed
 from harness.results import metrics
 from harness.results.stored import StoredRun
 
-_MUCH_RECALL = 10  # points
 _CLASSES_LISTED = 8
 _SPLITS_FOR_GOOD_EVIDENCE = 3
 _BASELINE = "always giving the commonest class"
@@ -151,7 +150,7 @@ def _price(tradeoff: Tradeoff, scheme: str) -> Iterator[str]:
     price = f"Against original, accuracy moves by {accuracy:+z.2f} points and macro recall by {macro_recall:+z.2f}."
     before, after = (100 * metrics.recall(tradeoff.pooled(name)) for name in (ORIGINAL, scheme))
     classes = list(tradeoff.provenance.summary.classes)
-    losers = [code for code in range(len(classes)) if before[code] - after[code] >= _MUCH_RECALL]
+    losers = [code for code in range(len(classes)) if before[code] - after[code] >= MUCH_RECALL]
     losers.sort(key=lambda code: after[code] - before[code])
     losses = [f"from {before[code]:.0f} to {after[code]:.0f} % for '{classes[code]}'" for code in losers]
     yield f"{price} Recall falls {listed(losses, _CLASSES_LISTED)}." if losses else price
@@ -200,7 +199,7 @@ def evidence(recommendation: Recommendation, winner: str) -> str:
     if splits < _SPLITS_FOR_GOOD_EVIDENCE:
         return (
             f"The evidence is weak: it rests on {counted(splits, 'split')}. "
-            f"{_SPLITS_FOR_GOOD_EVIDENCE + 1} periods or more, with --by-time or --by-file, say more."
+            f"For better, use --by-time or --by-file on {_SPLITS_FOR_GOOD_EVIDENCE + 1} periods or more."
         )
     holding = recommendation.splits_within_tolerance(winner)
     if holding == splits:

@@ -4,9 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
+from harness.flows.table import Array
 from harness.report.plotting import FONT_SIZE, GREY
 
 Point = tuple[float, float]
@@ -45,12 +48,12 @@ def place_labels(axes: Axes, labels: Sequence[Label], markers: Sequence[Point]) 
     for point, lines in groups.items():
         x, y = position(point)
         size = _CHARACTER_WIDTH * max(map(len, lines)), _LINE_HEIGHT * len(lines)
-        distance, box = min(_places((x, y), size), key=lambda place: _cost(place[1], inside, taken))
+        distance, box = min(_places((x, y), size), key=lambda place: _cost((x, y), place[1], inside, taken))
         taken.append(box.padded(1))
         if distance > _DISTANCES[0]:
-            nearest = min(max(x, box.x0), box.x1) - x, min(max(y, box.y0), box.y1) - y
+            nearest = _nearest((x, y), box) - (x, y)
             leader = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": _MARKER_RADIUS - 1}
-            axes.annotate("", point, nearest, textcoords="offset points", arrowprops=leader)
+            axes.annotate("", point, (nearest[0], nearest[1]), textcoords="offset points", arrowprops=leader)
         side, edge = ("right", box.x1) if box.x1 < x else ("left", box.x0)
         offset = edge - x, (box.y0 + box.y1) / 2 - y
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85}
@@ -76,6 +79,15 @@ def _places(point: Point, size: Point) -> Iterator[tuple[float, Bbox]]:
             yield distance, Bbox.from_bounds(left_edge, bottom_edge, width, height)
 
 
-def _cost(box: Bbox, inside: Bbox, taken: Sequence[Bbox]) -> int:
+def _nearest(point: Point, box: Bbox) -> Array:
+    return np.asarray(np.clip(point, box.min, box.max))
+
+
+def _cost(point: Point, box: Bbox, inside: Bbox, taken: Sequence[Bbox]) -> float:
+    """Count what a label would cover. It counts less if only the line to its point would cross something."""
     is_inside = inside.contains(box.x0, box.y0) and inside.contains(box.x1, box.y1)
-    return box.count_overlaps(taken) + (0 if is_inside else len(taken))
+    covered = box.count_overlaps(taken) + (0 if is_inside else len(taken))
+    if covered:
+        return covered
+    leader = Path([point, _nearest(point, box)])
+    return 0.5 * any(leader.intersects_bbox(other, filled=False) for other in taken if not other.contains(*point))

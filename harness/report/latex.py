@@ -12,6 +12,7 @@ _TEXT_WIDTH = 345  # all lengths are in points
 _PADDING = 6  # of a column
 _WIDEST_NAMES = 130  # of the columns that name the rows, together
 _WIDEST_WORD = 64  # a longer one may be broken anywhere
+_ROUNDING = 0.01  # a word must fit the column that was measured by it
 _MOST_LINES_IN_A_FLOAT = 42
 _MARKS = {
     "exact": "$=$",
@@ -173,10 +174,12 @@ def _breakable(text: str, width: float) -> str:
 
 
 def _pieces(word: str, width: float) -> list[str]:
+    """Cut a word that is too wide, after a hyphen where there is one."""
     pieces = [""]
     for character in word:
-        if pieces[-1] and _width(pieces[-1] + character) > width:
-            pieces.append("")
+        if pieces[-1] and _width(pieces[-1] + character) > width + _ROUNDING:
+            start, hyphen, rest = pieces.pop().rpartition("-")
+            pieces += [start + hyphen, rest] if hyphen else [rest, ""]
         pieces[-1] += character
     return pieces
 

@@ -1,6 +1,7 @@
 """The paper's Figures 5 and 6, which plot a measure against the nodes, with a panel for each dataset."""
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from string import ascii_lowercase
@@ -31,6 +32,7 @@ _MOST_ADDRESSES_ON_A_LINEAR_SCALE = 2000
 _PAPERS: Style = {"color": "#c4c4c4", "fillstyle": "full", "markersize": 10}  # ours shows on top of an equal one
 _PANEL_INCHES = 2.7
 _LEGEND_COLUMNS = 4
+_TITLE_WIDTH = 76  # characters across the figure
 
 
 class _Plotted(NamedTuple):
@@ -77,12 +79,17 @@ def _figure(plotted: _Plotted, tradeoffs: Sequence[Tradeoff], suffix: str) -> Fi
     foot = 0.65 + 0.17 * math.ceil(len(legend) / _LEGEND_COLUMNS)
     height = rows * _PANEL_INCHES + foot
     canvas = Canvas((WIDTH_INCHES, height))
-    margins = {"left": 0.115, "right": 0.97, "bottom": foot / height, "top": 1 - 0.3 / height}
-    grid = canvas.add_gridspec(rows, columns, wspace=0.33, hspace=0.42, **margins)
+    margins = {"left": 0.115, "right": 0.97, "bottom": foot / height, "top": 1 - 0.4 / height}
+    grid = canvas.add_gridspec(rows, columns, wspace=0.33, hspace=0.48, **margins)
     for number, (tradeoff, of_panel) in enumerate(zip(tradeoffs, lines, strict=True)):
         axes = canvas.add_subplot(grid[number])
         letter = ascii_lowercase[number % len(ascii_lowercase)]
-        axes.set_title(f"({letter}) {tradeoff.title}", loc="left", fontsize=FONT_SIZE, parse_math=False)
+        axes.set_title(
+            textwrap.fill(f"({letter}) {tradeoff.title}", _TITLE_WIDTH // columns),
+            loc="left",
+            fontsize=FONT_SIZE,
+            parse_math=False,
+        )
         _draw_panel(axes, plotted, of_panel, scheme_styles(tradeoff))
     add_legend(canvas, legend, _LEGEND_COLUMNS)
 

@@ -20,7 +20,7 @@ GREY = "#777777"
 WIDTH_INCHES = 6.2
 FONT_SIZE = 8
 # In every figure, a hollow marker means this and nothing else.
-HOLLOW = {"hollow: hides too little": {"color": "black", "marker": "o", "fillstyle": "none", "linestyle": ""}}
+HOLLOW = {"hollow: hides too little": {"linestyle": ""}}
 # Okabe and Ito's colours, each with its own shape, so that the figures also read in grey.
 _COLOURS = ["#000000", "#0072b2", "#009e73", "#e69f00", "#d55e00", "#cc79a7", "#56b4e9"]
 _SHAPES = ["o", "s", "^", "D", "v", "P", "X", "<", ">", "h"]
@@ -46,11 +46,11 @@ def set_up_axes(axes: Axes, y_label: str, nodes: Sequence[float]) -> None:
         axes.xaxis.set_minor_locator(LogLocator(subs=[1]))
         axes.xaxis.set_minor_formatter(NullFormatter())
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#e6e6e6")
-    axes.margins(0.16)
+    axes.margins(0.2, 0.16)
 
 
 def add_legend(canvas: Canvas, legend: Mapping[str, Style], columns: int) -> None:

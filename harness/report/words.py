@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+MUCH_RECALL = 10  # points, from which the loss of a class is named
 MEASURE_NAMES = {
     "accuracy": "accuracy",
     "macro_recall": "macro recall",

@@ -140,7 +140,7 @@ def results_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """Make the table of `results.csv` from one mapping for each cell."""
     table = pd.DataFrame(list(rows))
     others = [name for name in table if name not in _COLUMN_TYPES]
-    return table.reindex(columns=[*_COLUMN_TYPES, *others]).astype(_COLUMN_TYPES)
+    return table.reindex(columns=[*_COLUMN_TYPES, *others]).astype(_COLUMN_TYPES).copy()  # which joins its many parts
 
 
 def _provenance_to_json(provenance: Provenance) -> dict[str, Any]:

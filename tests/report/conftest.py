@@ -46,7 +46,7 @@ def no_detector(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def judged(reproduced, tmp_path_factory):
-    """A reproduction with numbers that are exact, close and different, a failed cell, and a dataset that did not run."""
+    """A reproduction with numbers that are exact, close and different, a failed cell, and a dataset not run."""
     run = StoredRun.parse(read_stored(reproduced))
     ours = our_primaries(run.results)
     published = {}

@@ -76,14 +76,14 @@ def test_a_studys_page(browser, hostile):
     assert LABELS["normal"] in tree.inner_text()
 
 
-def test_where_the_page_stops_it_links_the_whole_tree(browser, hostile):
-    page = open_page(browser, hostile)
+def test_where_the_page_stops_it_links_the_whole_tree(browser, several_classifiers):
+    page = open_page(browser, several_classifiers)
     page.evaluate(UNFOLD)
     tree = page.locator("#cell-traffic_all_original .tree")
     for _ in range(4):
         tree.evaluate("(tree) => [tree, ...tree.querySelectorAll('details')].forEach((each) => { each.open = true; })")
         page.wait_for_timeout(30)
-    assert (hostile / tree.locator("div a").first.get_attribute("href")).is_file()
+    assert (several_classifiers / tree.locator("div a").first.get_attribute("href")).is_file()
 
 
 def test_several_classifiers_and_errors_among_rare_classes(browser, several_classifiers):

@@ -13,6 +13,8 @@ from pdfminer.layout import LTChar
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 
+from harness.report.document import Table
+from harness.report.latex import as_latex
 from tests.report.conftest import STATES
 
 NUMBER = re.compile(r"\d+\.\d+|\d\d+")
@@ -78,3 +80,10 @@ def test_the_tables_in_latex(state, request, tmp_path):
         cell for path in paths for row in csv.reader(path.with_suffix(".csv").read_text().splitlines()) for cell in row
     ]
     assert not Counter(cell.lstrip("+-") for cell in values if NUMBER.fullmatch(cell.lstrip("+-"))) - numbers_in(drawn)
+
+
+def test_latex_breaks_a_long_name_at_its_hyphen_and_a_heading_not_at_all():
+    row = [*["Percent-GureKDDCup"] * 3, "7"]
+    table = as_latex(Table("Sizes", ["Dataset", "Train", "Test", "Splits"], [row], name="sizes", labels=3))
+    assert "Splits" in table
+    assert r"Percent-\allowbreak{}GureKDDCup" in table
