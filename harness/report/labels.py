@@ -89,5 +89,5 @@ def _cost(point: Point, box: Bbox, inside: Bbox, taken: Sequence[Bbox]) -> float
     covered = box.count_overlaps(taken) + (0 if is_inside else len(taken))
     if covered:
         return covered
-    leader = Path([point, _nearest(point, box)])
+    leader = Path(np.array([point, _nearest(point, box)]))
     return 0.5 * any(leader.intersects_bbox(other, filled=False) for other in taken if not other.contains(*point))
