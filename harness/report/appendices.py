@@ -38,7 +38,8 @@ def inputs_section(run: StoredRun) -> Section:
 
 def versions(run: StoredRun) -> str:
     """Name the software that made a run."""
-    return f"Made with {listed([f'{name} {version}' for name, version in run.versions.items()])}."
+    named = [f"{name} {version}" for name, version in run.versions.items()]
+    return f"Made with {listed(named)}." if named else "The run does not say which versions made it."
 
 
 def files_table(provenance: Provenance) -> list[Block]:
