@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.engine.tree import Node
 from harness.flows.table import ColumnKind
-from harness.flows.text import case_counts_in
+from harness.flows.text import EMPTY_FIELD, case_counts_in
 from harness.privacy.rare import RARE
 from harness.releases import sql_addresses
 from harness.releases.detector import load_model
@@ -25,7 +25,6 @@ _HEADER = f"""\
 -- The tree comes first. Below it are the steps that make its values from the raw columns, the last step first.
 -- An address is compared as text, with zeros filled in: 10.3.0.7 is '010.003.000.007'.
 """
-_MISSING = "('', '(empty)')"
 
 
 def release_as_sql(folder: Path, manifest: Manifest, site: Site) -> str:
@@ -86,7 +85,8 @@ def _steps(column: Attribute, manifest: Manifest, site: Site, scheme: Scheme | N
     else:
         # nfdump writes 2.1 M, and Argus some ports in hexadecimal, which only the cast to an integer reads.
         scaled = f"replace(replace({text}, ' M', 'e6'), ' G', 'e9')"
-        value = f"nullif(coalesce(TRY_CAST({scaled} AS DOUBLE), TRY_CAST({text} AS BIGINT)), 'NaN')"
+        number = f"coalesce(TRY_CAST({scaled} AS DOUBLE), TRY_CAST({text} AS BIGINT))"
+        value = f"nullif(nullif(nullif({number}, 'NaN'), 'inf'), '-inf')"  # the readers take these for missing
     return [first, f"{value} AS {quoted_name(name)}"]
 
 
@@ -99,5 +99,5 @@ def _known_value(text: str, name: str, values: list[str], has_rare: bool) -> str
         f"WHEN lower({text}) = {quoted_text(word)} THEN {quoted_text(value)}" for word, value in spellings.items()
     ]
     if has_rare:
-        lines.append(f"WHEN {text} NOT IN {_MISSING} THEN {quoted_text(RARE)}")
+        lines.append(f"WHEN lower({text}) NOT IN {quoted_list(['', EMPTY_FIELD])} THEN {quoted_text(RARE)}")
     return "\n  ".join(lines) + " END"

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 
 from harness.errors import InputError
 from harness.flows.addresses import IPV4_BITS, Prefix, parse_address
-from harness.releases.sql_tree import quoted_text
+from harness.flows.text import MISSING_WORDS
+from harness.releases.sql_tree import quoted_list, quoted_text
 from harness.schemes.base import NOT_AN_ADDRESS, Scheme
 from harness.schemes.krange import EXEMPT_MARK
 
 # Under k-range, these two sort before all keys, as they come before all addresses on its line.
 _EXEMPT, _NO_ADDRESS = "!", "#"
-_MISSING = "('', '-', '--', '?', 'na', 'n/a', 'nan', 'null', 'none', '(empty)')"
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])"
 _WITH_PORT = r"^(?:(?:::ffff:)?([0-9]+(?:\.[0-9]+){3})[:.]|\[([0-9a-f:.]+)(?:%\w+)?\]:|([0-9a-f]*:[0-9a-f:]*)\.)"
 _PORT = r"([a-z0-9-]+(?:\.[0-9]+)?)$"
@@ -31,7 +31,7 @@ def host_of(text: str) -> str:
     bare = rf"regexp_replace({bare}, '{_WITH_PORT}{_PORT}', '\1\2\3')"
     return "\n".join(
         [
-            f"CASE WHEN lower({text}) IN {_MISSING} THEN NULL",
+            f"CASE WHEN lower({text}) IN {quoted_list(MISSING_WORDS)} THEN NULL",
             rf"  WHEN regexp_matches({text}, '^(-?[0-9]{{1,10}}(\.0)?|0x[0-9a-fA-F]{{1,8}})$')",
             f"    THEN concat_ws('.', {octets})",
             rf"  ELSE regexp_replace({bare}, '[\[\]]|%.*', '', 'g') END",

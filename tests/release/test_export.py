@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import harness
+from harness.flows.text import MISSING_WORDS
 from tests.support import FIXTURES, awkward_traffic, iptrunc, traffic
 
 NASTY = "x\"; DROP TABLE flows; --'"
@@ -79,6 +80,18 @@ def test_joined_ports_rare_values_times_and_another_site(tmp_path):
 def test_stored_releases(tmp_path, fixture):
     traffic(500, 5).to_csv(tmp_path / "new.csv", index=False)
     assert compare(FIXTURES / fixture, tmp_path / "new.csv").all()
+
+
+@pytest.mark.parametrize(("column", "scheme"), [("src", "k-range:16"), ("bytes", "drop")])
+def test_every_word_for_a_missing_cell_is_as_an_empty_cell(tmp_path, column, scheme):
+    frame = traffic(1500)[["src", "bytes"]]
+    is_low = frame.src.str.startswith("10.0.") if column == "src" else frame.bytes < 500
+    is_high = frame.src.str.startswith("10.3.") if column == "src" else frame.bytes > 2500
+    frame["attack"] = np.select([is_low, is_high], ["low", "high"], "busy")
+    harness.release(frame, "attack", out=tmp_path / "r", scheme=scheme, folds=2, quiet=True)
+    new = frame[: len(MISSING_WORDS)].assign(**{column: [word.upper() for word in MISSING_WORDS]})
+    new.to_csv(tmp_path / "new.csv", index=False)
+    assert set(in_duckdb(iptrunc("export", tmp_path / "r"), tmp_path / "new.csv", all_varchar=True)) == {"busy"}
 
 
 def test_a_deep_tree_and_the_busiest_branch(tmp_path):
