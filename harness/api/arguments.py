@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from harness.errors import InputError
-from harness.flows.choices import ColumnChoices, FileChoices, Labels
+from harness.flows.choices import ColumnChoices, FileChoices, Labels, PeriodChoice
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from harness.experiment.inputs import Evaluation
 
 AnyPath: TypeAlias = str | PathLike[str]
 Log: TypeAlias = "AnyPath | pd.DataFrame"
@@ -50,6 +52,16 @@ class Files:
         """Return the paths of one log, several or none."""
         several: Any = [logs] if isinstance(logs, str | PathLike) or hasattr(logs, "iloc") else logs or ()
         return [self._of_one(log) for log in several]
+
+    def labels(self, table: "Log | None", unlabelled: str | None, time_column: str | None) -> Labels:
+        """Group what is said about a list of labels."""
+        return Labels(self.of_list(table), unlabelled, time_column)
+
+    def evaluation(self, folds: int | None, test: Logs, by_file: bool, by_time: str | None) -> "Evaluation":
+        """Group what is said about testing."""
+        from harness.experiment.inputs import Evaluation
+
+        return Evaluation(folds, self.of(test), PeriodChoice(by_file, by_time))
 
     def of_list(self, table: "Log | None") -> Path | None:
         """Return the path of a list of addresses, which is read as text."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.api.arguments import AnyPath, Log, Logs, Names, as_names, as_path, open_files
-from harness.flows.choices import FileChoices, Labels
+from harness.flows.choices import FileChoices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,7 +66,7 @@ def predict(
     pairs = [f"{ours}={theirs}" for ours, theirs in column.items()] if isinstance(column, Mapping) else column
     destination, resources = Destination(as_path(out), arff, as_table), Resources(as_path(cache), memory=memory)
     with open_files(cache) as files:
-        listed = Labels(files.of_list(labels), unlabelled, label_time)
+        listed = files.labels(labels, unlabelled, label_time)
         site = Site(
             FileChoices.of(columns, time_format), as_names(home), as_names(pairs), as_names(with_columns), listed
         )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from harness import defaults
 from harness.api.arguments import AnyPath, Log, Logs, Names, as_names, as_path, column_choices, open_files
-from harness.flows.choices import FileChoices, Labels, PeriodChoice
+from harness.flows.choices import FileChoices
 from harness.privacy.guarantee import Guarantee
 from harness.schemes.catalogue import SchemeChoices
 
@@ -81,17 +81,13 @@ def release(
         If an argument or a file is at fault, or no tree is both safe and of use.
     """
     from harness.execution.resources import Resources
-    from harness.experiment.inputs import Evaluation
 
     guarantee = Guarantee(min_hosts, min_addresses)
     schemes = SchemeChoices(as_names(scheme), as_path(exempt), None, guarantee, as_names(home))
     with open_files(cache) as files:
-        listed = Labels(files.of_list(labels), unlabelled, label_time)
-        roles = column_choices(
-            label, label_pattern, listed, (address, drop, keep), FileChoices.of(columns, time_format)
-        )
-        logs = files.of(data)
-        evaluation = Evaluation(folds, files.of(test), PeriodChoice(by_file, by_time))
+        listed, written = files.labels(labels, unlabelled, label_time), FileChoices.of(columns, time_format)
+        roles = column_choices(label, label_pattern, listed, (address, drop, keep), written)
+        logs, evaluation = files.of(data), files.evaluation(folds, test, by_file, by_time)
 
         from harness.commands.release import ReleaseChoices, ReleaseOutput, release
 

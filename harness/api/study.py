@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from harness import defaults
 from harness.api.arguments import AnyPath, Log, Logs, Names, as_names, as_path, column_choices, open_files
-from harness.flows.choices import FileChoices, Labels, PeriodChoice
+from harness.flows.choices import FileChoices
 from harness.privacy.guarantee import Guarantee
 from harness.schemes.catalogue import SchemeChoices
 
@@ -128,19 +128,15 @@ def study(
         If an argument or a file is at fault. The message gives the place and the remedy.
     """
     from harness.execution.resources import Resources
-    from harness.experiment.inputs import Evaluation
 
     resources = Resources(as_path(cache), jobs, memory, scheduler)
     names = defaults.study_schemes(min_hosts) if schemes is None else as_names(schemes)
     guarantee = Guarantee(min_hosts, min_addresses)
     choices = SchemeChoices(names, as_path(exempt), as_path(key_file), guarantee, as_names(home))
     with open_files(cache) as files:
-        listed = Labels(files.of_list(labels), unlabelled, label_time)
-        roles = column_choices(
-            label, label_pattern, listed, (address, drop, keep), FileChoices.of(columns, time_format)
-        )
-        logs = files.of(data)
-        evaluation = Evaluation(folds, files.of(test), PeriodChoice(by_file, by_time))
+        listed, written = files.labels(labels, unlabelled, label_time), FileChoices.of(columns, time_format)
+        roles = column_choices(label, label_pattern, listed, (address, drop, keep), written)
+        logs, evaluation = files.of(data), files.evaluation(folds, test, by_file, by_time)
 
         from harness.commands.study import StudyDesign, StudyOutput, run_study
 
