@@ -45,12 +45,14 @@ def place_labels(axes: Axes, labels: Sequence[Label], markers: Sequence[Point]) 
 
     inside = Bbox(axes.bbox.get_points() * to_points)
     taken = [Bbox([position(marker)] * 2).padded(_MARKER_RADIUS) for marker in markers]
+    leaders: list[Path] = []
     for point, lines in groups.items():
         x, y = position(point)
         size = _CHARACTER_WIDTH * max(map(len, lines)), _LINE_HEIGHT * len(lines)
-        distance, box = min(_places((x, y), size), key=lambda place: _cost((x, y), place[1], inside, taken))
+        distance, box = min(_places((x, y), size), key=lambda place: _cost((x, y), place[1], inside, taken, leaders))
         taken.append(box.padded(1))
         if distance > _DISTANCES[0]:
+            leaders.append(_leader((x, y), box))
             nearest = _nearest((x, y), box) - (x, y)
             leader = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": _MARKER_RADIUS - 1}
             axes.annotate("", point, (nearest[0], nearest[1]), textcoords="offset points", arrowprops=leader)
@@ -83,11 +85,18 @@ def _nearest(point: Point, box: Bbox) -> Array:
     return np.asarray(np.clip(point, box.min, box.max))
 
 
-def _cost(point: Point, box: Bbox, inside: Bbox, taken: Sequence[Bbox]) -> float:
-    """Count what a label would cover. It counts less if only the line to its point would cross something."""
+def _leader(point: Point, box: Bbox) -> Path:
+    """Return the line from a point to its label."""
+    return Path(np.array([point, _nearest(point, box)]))
+
+
+def _cost(point: Point, box: Bbox, inside: Bbox, taken: Sequence[Bbox], leaders: Sequence[Path]) -> float:
+    """Count what a label would cover. It counts less if it only lies on a line, or its own line crosses something."""
     is_inside = inside.contains(box.x0, box.y0) and inside.contains(box.x1, box.y1)
     covered = box.count_overlaps(taken) + (0 if is_inside else len(taken))
     if covered:
         return covered
-    leader = Path(np.array([point, _nearest(point, box)]))
-    return 0.5 * any(leader.intersects_bbox(other, filled=False) for other in taken if not other.contains(*point))
+    own = _leader(point, box)
+    crossings = sum(own.intersects_bbox(other, filled=False) for other in taken if not other.contains(*point))
+    crossings += sum(leader.intersects_bbox(box, filled=False) for leader in leaders)
+    return crossings / (crossings + 1)
