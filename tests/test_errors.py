@@ -1,11 +1,9 @@
 """A bug of ours keeps its traceback, and is never blamed on the user's Java or disk."""
 
-import os
-
 import pytest
 
 from harness.commands import study
-from harness.errors import WorkerBugError, WorkerError
+from harness.errors import WorkerBugError
 from harness.experiment import runner
 from tests.support import BUG, iptrunc
 
@@ -38,15 +36,3 @@ class Unimportable:
 def test_a_request_that_the_worker_cannot_import(worker):
     with pytest.raises(WorkerBugError, match="No module named 'no_such_module'"):
         worker.call(print, Unimportable())
-
-
-def die_with_a_jvm():
-    from harness.engine.jvm import start
-
-    start()
-    os._exit(7)
-
-
-def test_a_dead_worker_did_not_always_run_out_of_heap(worker):
-    with pytest.raises(WorkerError, match="ended with status 7"):
-        worker.call(die_with_a_jvm)

@@ -6,6 +6,7 @@ import stat
 
 import pytest
 
+from harness.errors import InputError
 from harness.files import replace_files
 from harness.outputs import publish
 from harness.releases.manifest import FILES
@@ -64,3 +65,13 @@ def test_a_replacement_that_fails_halfway_is_undone(tmp_path):
     with pytest.raises(OSError):
         replace_files(tmp_path, {"a": b"new", "in the way/b": b"new"})
     assert snapshot(tmp_path) == before
+
+
+def test_a_report_replaces_its_own_files_and_no_others(tmp_path):
+    publish(tmp_path, "study", {"a": b"1", "old/b": b"1"})
+    (tmp_path / "notes").write_text("mine")
+    publish(tmp_path, "study", {"a": b"2"})
+    assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {"a": "2", "notes": "mine"}
+    with pytest.raises(InputError, match="not written by iptrunc"):
+        publish(tmp_path, "study", {"a": b"3", "notes": b"3"})
+    assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {"a": "2", "notes": "mine"}

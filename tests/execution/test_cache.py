@@ -1,12 +1,7 @@
 import shutil
 import stat
 
-import pytest
-
-from harness.errors import InputError
 from harness.execution.cache import Cache
-from harness.execution.resources import check_disk, free_memory
-from harness.outputs import publish
 from tests.support import NO_JAVA, iptrunc, results
 
 
@@ -59,24 +54,3 @@ def test_a_cache_in_a_folder_with_other_files_leaves_them_alone(tmp_path):
     tmp_path.chmod(0o755)
     Cache(tmp_path)
     assert [stat.S_IMODE(path.stat().st_mode) for path in (tmp_path, tmp_path / "results")] == [0o755, 0o700]
-
-
-def test_a_report_replaces_its_own_files_and_no_others(tmp_path):
-    publish(tmp_path, "study", {"a": b"1", "old/b": b"1"})
-    (tmp_path / "notes").write_text("mine")
-    publish(tmp_path, "study", {"a": b"2"})
-    assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {"a": "2", "notes": "mine"}
-    with pytest.raises(InputError, match="not written by iptrunc"):
-        publish(tmp_path, "study", {"a": b"3", "notes": b"3"})
-    assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {"a": "2", "notes": "mine"}
-
-
-def test_a_containers_memory_limit_counts(tmp_path):
-    (tmp_path / "memory.max").write_text("5000\n")
-    (tmp_path / "memory.stat").write_text("anon 1000\nfile 3000\n")
-    assert free_memory(tmp_path) == 4000
-
-
-def test_too_little_disk(tmp_path):
-    with pytest.raises(InputError, match="GiB of disk"):
-        check_disk(tmp_path, 2**60)

@@ -13,7 +13,7 @@ import pytest
 from harness import terminal
 from harness.engine.java import java_home
 from harness.errors import InputError, WorkerError
-from harness.execution.resources import free_memory
+from harness.execution.resources import check_disk, free_memory
 from harness.execution.worker import Worker, WorkerSetup
 from tests.support import command, iptrunc, iptrunc_process, results, traffic
 
@@ -58,6 +58,17 @@ def test_a_launcher_stub_and_an_old_java(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(script(tmp_path / "macos" / "java", "echo No Java runtime >&2; exit 1").parent))
     with pytest.raises(InputError, match="Java was not found"):
         java_home()
+
+
+def test_a_containers_memory_limit_counts(tmp_path):
+    (tmp_path / "memory.max").write_text("5000\n")
+    (tmp_path / "memory.stat").write_text("anon 1000\nfile 3000\n")
+    assert free_memory(tmp_path) == 4000
+
+
+def test_too_little_disk(tmp_path):
+    with pytest.raises(InputError, match="GiB of disk"):
+        check_disk(tmp_path, 2**60)
 
 
 def test_a_limit_on_a_parent_control_group_of_version_1(tmp_path):
