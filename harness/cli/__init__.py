@@ -9,22 +9,16 @@ import os
 import signal
 import sys
 import traceback
-from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import harness
-from harness import defaults
 from harness.cli import own_logs, paper, releases, tools
 from harness.cli.conventions import BAD_INPUT, BUG, FAILED, example
 from harness.errors import InputError, WorkerError, describe_os_error
-from harness.flows.choices import ColumnChoices, FileChoices, Labels
-from harness.privacy.guarantee import Guarantee
 from harness.privacy.search import mask
-from harness.schemes.catalogue import SchemeChoices
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 for group in (paper, own_logs, releases, tools):
