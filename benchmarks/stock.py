@@ -4,7 +4,7 @@ import shlex
 
 from harness.engine import stock
 
-COUNTS = ("tested", "correct", "nodes", "leaves")
+COUNTS = ["tested", "correct", "nodes", "leaves"]
 
 
 def run_stock(*arguments):

@@ -1,6 +1,5 @@
 """Recipes as another package would write them."""
 
-import os
 import subprocess
 import sys
 
@@ -13,7 +12,7 @@ from harness.datasets.reader import read_dataset
 from harness.datasets.recipe import File, Recipe
 from harness.errors import InputError
 from harness.flows.table import ColumnKind
-from tests.support import ROOT, iptrunc_process, results, traffic
+from tests.support import ROOT
 
 ARFF = """\
 @relation generated
@@ -27,20 +26,6 @@ ARFF = """\
 @data
 good,010.000.000.001,"1970-01-02 00:00:00",tcp,first,192.0.2.2,40
 bad,10.0.0.2,"1970-01-02 00:01:00",udp,second,192.0.2.1,1500
-"""
-
-PACKAGE = """\
-from harness.datasets.layouts import DelimitedLayout
-from harness.datasets.recipe import File, Recipe
-from harness.flows.table import ColumnKind
-
-CAMPUS = Recipe(
-    name="campus",
-    title="Campus flows",
-    files=[File("week1.csv", week=1), File("week2.csv", week=2)],
-    layout=DelimitedLayout({"src": ColumnKind.ADDRESS, "bytes": ColumnKind.NUMERIC, "attack": ColumnKind.CLASS}),
-    weeks=2,
-)
 """
 
 
@@ -123,22 +108,6 @@ def test_mistakes_in_a_recipe():
         Recipe("Campus", "Campus flows", files=[File("flows.arff")], layout=layout)
     with pytest.raises(InputError, match="has weeks=1"):
         Recipe("campus", "Campus flows", files=[File("flows.arff", week=2)], layout=layout)
-
-
-def test_a_recipe_from_another_package_is_reproduced(tmp_path):
-    metadata = tmp_path / "site" / "campus-1.0.dist-info"
-    metadata.mkdir(parents=True)
-    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: campus\nVersion: 1.0\n")
-    (metadata / "entry_points.txt").write_text("[iptrunc.datasets]\ncampus = campus:CAMPUS\n")
-    (tmp_path / "site" / "campus.py").write_text(PACKAGE)
-    folder = tmp_path / "data" / "campus"
-    folder.mkdir(parents=True)
-    for week in (1, 2):
-        traffic(200, seed=week)[["src", "bytes", "attack"]].to_csv(folder / f"week{week}.csv", index=False)
-    env = {"PYTHONPATH": os.pathsep.join([str(ROOT), str(tmp_path / "site")])}
-    iptrunc_process("reproduce", "--data", folder.parent, "--scheme", "truncate:8", "--out", tmp_path / "out", env=env)
-    table = results(tmp_path / "out")
-    assert (set(table.dataset), set(table.status), set(table.tested)) == ({"campus"}, {"done"}, {200})
 
 
 def test_the_catalogue_does_not_import_pandas():

@@ -11,10 +11,9 @@ import pandas as pd
 import pytest
 
 import harness
-from benchmarks.stock import printed_commands, run_stock, stock_counts
+from benchmarks.stock import COUNTS, printed_commands, run_stock, stock_counts
 from tests.support import iptrunc, iptrunc_process, results, shared, traffic
 
-COUNTS = ["tested", "correct", "nodes", "leaves"]
 SCHEMES = ["original", "truncate:8", "k-prefix:16", "k-range:16", "scope", "drop"]
 
 

@@ -1,18 +1,15 @@
 """Real processes, really killed."""
 
 import signal
-import subprocess
 import sys
-import time
-from contextlib import contextmanager, suppress
 
-import psutil
 import pytest
 
 from benchmarks.generated import flow_table
 from harness.errors import WorkerError
 from harness.execution import pools
 from harness.execution.resources import Resources
+from tests.processes import assert_gone, read_until, running
 from tests.support import NO_JAVA, command, iptrunc, results
 
 
@@ -26,35 +23,8 @@ def study(tmp_path_factory):
     return arguments, results(folder / "out")
 
 
-@contextmanager
-def running(arguments):
-    # A shell that runs the tests in the background has Ctrl-C ignored, and children would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    with psutil.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        try:
-            yield process
-        finally:
-            with suppress(psutil.Error):
-                process.kill()
-
-
 def folders(tmp_path):
     return ["--out", tmp_path / "out", "--cache", tmp_path / "cache"]
-
-
-def read_until(process, text):
-    return next(line for line in process.stdout if text in line)
-
-
-def assert_gone(processes):
-    def alive(process):
-        with suppress(psutil.NoSuchProcess):
-            return process.status() != psutil.STATUS_ZOMBIE
-
-    deadline = time.monotonic() + 20
-    while any(map(alive, processes)):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

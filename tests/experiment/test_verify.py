@@ -8,7 +8,7 @@ import time
 import pandas as pd
 import pytest
 
-from benchmarks.stock import printed_commands, run_stock, stock_counts
+from benchmarks.stock import COUNTS, printed_commands, run_stock, stock_counts
 from harness.datasets.catalogue import DatasetChoices
 from harness.engine.learner import J48, Learner
 from harness.execution.resources import Resources
@@ -16,7 +16,7 @@ from harness.experiment import runner, training
 from harness.experiment.inputs import dataset_input
 from harness.experiment.verify import verify
 from harness.schemes.catalogue import SchemeChoices
-from tests.execution.test_faults import assert_gone, read_until, running
+from tests.processes import assert_gone, read_until, running
 from tests.support import NO_JAVA, command, iptrunc, iptrunc_process, results, shared
 
 
@@ -115,7 +115,7 @@ def test_the_arff_folder(reproduce, tmp_path):
         f"{scheme}.arff.gz" for scheme in ("original", "truncate-16", "truncate-24", "truncate-8")
     ]
     ours = results(tmp_path / "out").set_index("scheme").loc["truncate:16"]
-    assert stock_counts(run_stock(J48, "-t", files[1])) == ours[["tested", "correct", "nodes", "leaves"]].to_dict()
+    assert stock_counts(run_stock(J48, "-t", files[1])) == ours[COUNTS].to_dict()
 
     written = [(path.stat().st_mtime_ns, path.read_bytes()) for path in files]
     files[0].write_bytes(written[0][1][:-9])

@@ -14,7 +14,7 @@ from harness.flows import formats, limits
 from harness.flows.choices import ColumnChoices
 from harness.flows.lists import read_exempt
 from harness.flows.load import load
-from tests.flows.test_forms import CLEAN, FORMS, FRAME, HEADER, ROWS, cells, changed, lines, read, save, zipped
+from tests.flows.forms import CLEAN, FORMS, FRAME, HEADER, ROWS, cells, changed, lines, read, save, zipped
 from tests.support import NO_JAVA, iptrunc
 
 BAD = {

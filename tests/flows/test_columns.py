@@ -9,7 +9,7 @@ import pytest
 from harness.errors import InputError
 from harness.flows import sources
 from harness.report.inputs import understood
-from tests.flows.test_forms import CLEAN, FRAME, HEADER, ROWS, cells, changed, lines, read
+from tests.flows.forms import CLEAN, FRAME, HEADER, ROWS, cells, changed, lines, read
 from tests.support import iptrunc, read_logs
 
 POSITION = np.arange(len(FRAME))

@@ -8,7 +8,7 @@ import pytest
 from harness.errors import InputError
 from harness.flows import decoding
 from harness.flows.sources import read_text, text_chunks
-from tests.flows.test_forms import save
+from tests.flows.forms import save
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 WESTERN_WORDS = ["bot", "é", "détecté", "µs", "€", "ÄÖÜß", "“naïve”", "a\xa0b"]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from harness.flows.choices import ColumnChoices
 from harness.flows.frames import save_frame
 from harness.flows.load import load
-from tests.flows.test_forms import lines, save
+from tests.flows.forms import lines, save
 from tests.support import iptrunc, read_logs, traffic
 
 ROWS = 12

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from harness.errors import InputError
-from tests.flows.test_forms import FORMS, FRAME, changed, lines, read
+from tests.flows.forms import FORMS, FRAME, changed, lines, read
 
 MOMENTS = pd.date_range("2024-02-01", periods=300, freq="20min")
 DAYS = [72, 72, 72, 72, 12]

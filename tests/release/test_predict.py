@@ -91,27 +91,25 @@ def test_other_names_and_copied_columns(released, flows_csv, tmp_path):
         assert "has no column" in iptrunc("predict", released, flows_csv, *wrong, "--out", tmp_path / "out", status=2)
 
 
-def test_the_release_of_format_1_opens(tmp_path):
-    """Made from generated traffic. Never make it again: every later version must open these very bytes."""
-    traffic(40, 5).to_csv(tmp_path / "new.csv", index=False)
-    found, _ = predictions(FIXTURES / "release-1", tmp_path, tmp_path / "new.csv")
-    assert found.equals(pd.read_csv(FIXTURES / "release-1-predictions.csv"))
+@pytest.mark.parametrize(
+    ("release", "flows"),
+    [
+        ("release-1", traffic(40, 5)),
+        ("release-2", awkward_traffic(60, 5)),  # a rare value, an address column of one value, and joined ports
+        ("release-3", traffic(60, 5)),  # ranges, an exempt host, and options of J48
+    ],
+    ids=["format 1", "format 2", "format 3"],
+)
+def test_stored_releases_open(tmp_path, release, flows):
+    """They were made from generated traffic. Never make them again: every later version must open these very bytes."""
+    flows.to_csv(tmp_path / "new.csv", index=False)
+    found, _ = predictions(FIXTURES / release, tmp_path, tmp_path / "new.csv")
+    assert found.equals(pd.read_csv(FIXTURES / f"{release}-predictions.csv"))
 
 
-def test_the_release_of_format_2_opens(tmp_path):
-    """It has a rare value, an address column of one value, and ports split off an address."""
-    awkward_traffic(60, 5).to_csv(tmp_path / "new.csv", index=False)
-    found, _ = predictions(FIXTURES / "release-2", tmp_path, tmp_path / "new.csv")
-    assert found.equals(pd.read_csv(FIXTURES / "release-2-predictions.csv"))
-    assert iptrunc("audit", FIXTURES / "release-2").startswith("PASSED")
-
-
-def test_the_release_of_format_3_opens(tmp_path):
-    """It has ranges, an exempt host, and options of J48."""
-    traffic(60, 5).to_csv(tmp_path / "new.csv", index=False)
-    found, _ = predictions(FIXTURES / "release-3", tmp_path, tmp_path / "new.csv")
-    assert found.equals(pd.read_csv(FIXTURES / "release-3-predictions.csv"))
-    assert iptrunc("audit", FIXTURES / "release-3").startswith("PASSED")
+@pytest.mark.parametrize("release", ["release-2", "release-3"])
+def test_stored_releases_that_keep_the_guarantee_pass_the_audit(release):
+    assert iptrunc("audit", FIXTURES / release).startswith("PASSED")
 
 
 def edit(path, old, new):
