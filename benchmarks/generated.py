@@ -26,8 +26,12 @@ _CIDDS_SEEDS_A_WEEK = 10**8
 
 _CIDDS_TOKENS = [f"{10000 + number}_{number % 250}" for number in range(300)]
 _CIDDS_OFFICES = [f"192.168.{network}.{host}" for host in range(2, 16) for network in (100, 200, 210, 220)]
-_CIDDS_INTERNAL_HOSTS = [*_CIDDS_OFFICES, "DNS", "EXT_SERVER", *_CIDDS_TOKENS]
+_CIDDS_INTERNAL_HOSTS = [*_CIDDS_OFFICES, "DNS", "EXT_SERVER", *_CIDDS_TOKENS[:30]]
+_CIDDS_SCANNED_HOSTS = [f"192.168.{network}.{host}" for host in range(16, 194) for network in (100, 200, 210, 220)]
 _CIDDS_EXTERNAL_HOSTS = ["EXT_SERVER", "OPENSTACK_NET", "ATTACKER1", *_CIDDS_TOKENS[:3]]
+# The class of each kind of flow, the commonest kind first. Durations have 2 typical sizes, packets 3 and bytes 5, so it
+# takes all three to tell the 30 kinds apart. That makes the trees deep, and at full size about as large as the paper's.
+_CIDDS_CLASS_OF_KIND = [0, 0, 1, 0, 0, 0, 0, 0, 2, 2, 0, 1, 0, 0, 2, 0, 0, 0, 1, 1, 2, 2, 1, 0, 1, 0, 0, 0, 2, 0]
 _CIDDS_START = np.datetime64("2017-03-15", "ms")
 _CIDDS_TIME_BETWEEN_ROWS = np.timedelta64(50, "ms")
 
@@ -145,28 +149,30 @@ def cidds(folder, sizes, external_rows=0):
 
 
 def _cidds_piece(rows, first_row, week, is_external):
-    traffic = Traffic(rows, week * _CIDDS_SEEDS_A_WEEK + first_row, shares=[83, 9, 8])
-    addresses = _CIDDS_EXTERNAL_HOSTS if is_external else _CIDDS_INTERNAL_HOSTS
+    shares = 1 / np.arange(1, len(_CIDDS_CLASS_OF_KIND) + 1)
+    traffic = Traffic(rows, week * _CIDDS_SEEDS_A_WEEK + first_row, shares, spread=0.33)
+    sources = _CIDDS_EXTERNAL_HOSTS if is_external else _CIDDS_INTERNAL_HOSTS
+    destinations = sources if is_external else sources + _CIDDS_SCANNED_HOSTS
     rarest_flags = "  0xdb" if is_external else ".A.R.."
     server_ports = ["80", "443", "53", "445", "22"]
     week_start = _CIDDS_START + np.timedelta64(week, "W")
     columns = {
         "Date first seen": pa.array(week_start + (first_row + np.arange(rows)) * _CIDDS_TIME_BETWEEN_ROWS),
-        "Duration": _padded(traffic.noise(decimals=3), width=9),
+        "Duration": _padded(traffic.telling(variant=1, decimals=3, levels=2), width=9),
         "Proto": traffic.choice(["TCP  ", "UDP  ", "ICMP "]),
-        "Src IP Addr": traffic.choice(addresses, lean=0.7),
+        "Src IP Addr": traffic.choice(sources, lean=0.7),
         "Src Pt": _padded(traffic.ports(), width=6),
-        "Dst IP Addr": traffic.choice(addresses, lean=0.7),
+        "Dst IP Addr": traffic.choice(destinations, lean=0.7),
         "Dst Pt": _padded(traffic.sometimes(traffic.choice(server_ports, lean=0.5), "3.3"), width=6),
-        "Packets": _padded(traffic.noise(), width=8),
-        "Bytes": _padded(traffic.sometimes(traffic.telling(variant=7), "2.1 M"), width=8),
+        "Packets": _padded(traffic.telling(variant=1, levels=3), width=8),
+        "Bytes": _padded(traffic.sometimes(traffic.telling(variant=7), "2.1 M", share=0.001), width=8),
         "Flows": pa.repeat("    1", rows),
         "Flags": traffic.choice([".AP...", ".A....", "....S.", rarest_flags], lean=0.6),
         "Tos": _padded(traffic.flags(), width=3),
-        "class": traffic.label(["normal", "attacker", "victim"]),
-        "attackType": traffic.label(["---", "portScan", "dos"]),
-        "attackID": traffic.label(["---", "1", "2"]),
-        "attackDescription": traffic.label(["---", "1", "2"]),
+        "class": traffic.label(np.take(["normal", "attacker", "victim"], _CIDDS_CLASS_OF_KIND)),
+        "attackType": traffic.label(np.take(["---", "portScan", "dos"], _CIDDS_CLASS_OF_KIND)),
+        "attackID": traffic.label(np.take(["---", "1", "2"], _CIDDS_CLASS_OF_KIND)),
+        "attackDescription": traffic.label(np.take(["---", "1", "2"], _CIDDS_CLASS_OF_KIND)),
     }
     return list(columns.values())
 

@@ -10,7 +10,6 @@ _FAVOURITES_APART = 7  # from one attack's favourites to the next one's
 _SHARE_OF_RARE_CELLS = 0.01
 _LEVELS = 5  # the number of typical sizes that a telling column has
 _LOG_STEP = 2.5  # from one level to the next
-_LOG_SPREAD = 0.4
 _FIRST_CLIENT_PORT, _PORT_COUNT = 1024, 65536
 _FIRST_MULTICAST_OCTET = 224
 _SECOND_OCTETS = 40
@@ -31,10 +30,13 @@ class Traffic:
         How common each kind is, in any unit. The first kind is normal traffic.
     noise
         The share of rows that get the label of a random row.
+    spread
+        How far numbers stray from their typical size, as the standard deviation of their logarithm.
     """
 
-    def __init__(self, rows, seed, shares, noise=0.001):
+    def __init__(self, rows, seed, shares, noise=0.001, spread=0.4):
         self.rows = rows
+        self._spread = spread
         self.random = np.random.RandomState(seed)
         self._kind = self.random.choice(len(shares), rows, p=np.array(shares) / sum(shares))
         is_noisy = self._chance(noise)
@@ -60,9 +62,9 @@ class Traffic:
         """Draw positive numbers that say nothing of the kind."""
         return self._log_normal(0, decimals)
 
-    def telling(self, variant, decimals=0):
+    def telling(self, variant, decimals=0, levels=_LEVELS):
         """Draw positive numbers whose size depends on the kind, in a way that `variant`, a whole number, chooses."""
-        level = self._kind * variant % _LEVELS
+        level = self._kind * variant % levels
         return self._log_normal(level * _LOG_STEP, decimals)
 
     def feature(self, position):
@@ -80,9 +82,9 @@ class Traffic:
         """Draw the ports of clients."""
         return pa.array(self.random.randint(_FIRST_CLIENT_PORT, _PORT_COUNT, self.rows))
 
-    def sometimes(self, cells, odd_cell):
+    def sometimes(self, cells, odd_cell, share=_SHARE_OF_RARE_CELLS):
         """Return the cells as text, with `odd_cell` in place of a few, and of at least one."""
-        is_odd = self._chance(_SHARE_OF_RARE_CELLS)
+        is_odd = self._chance(share)
         is_odd[self.random.randint(self.rows)] = True
         return pc.if_else(is_odd, odd_cell, cells.cast(pa.string()))
 
@@ -90,7 +92,7 @@ class Traffic:
         return self.random.rand(self.rows) < share
 
     def _log_normal(self, shift, decimals):
-        values = np.exp(1 + shift + _LOG_SPREAD * self.random.randn(self.rows)).round(decimals)
+        values = np.exp(1 + shift + self._spread * self.random.randn(self.rows)).round(decimals)
         if decimals == 0:
             values = values.astype(int)
         return pa.array(values)
