@@ -68,13 +68,16 @@ def wide(data, work, full):
 
 
 def cidds_scale(data, work, full):
-    """Measure time, memory and disk on generated data of CIDDS-001's shape."""
+    """Measure time, memory and disk on generated data of CIDDS-001's shape, with all memory and then with little."""
     sizes = [file.rows // (1 if full else 100) for file in recipes()["cidds-001"].files if file.rows]
     generated.cidds(work / "data", sizes)
-    run = iptrunc("reproduce", "--out", work / "out", "--data", work / "data", "--cache", work / "cache")
-    print(f"Generated data of CIDDS-001's shape, {sum(sizes):,} rows: {run.seconds:.0f} s, {run.peak_gib:.1f} GiB")
-    print(f"  Weka's own training time, summed: {_training_seconds(work / 'out'):.0f} s; {_sizes(work / 'out')}")
-    print(f"  {next(line for line in run.output.splitlines() if 'Disk' in line)}")
+    print(f"Generated data of CIDDS-001's shape, {sum(sizes):,} rows")
+    for title, options in {"by default": [], "with --memory 10": ["--memory", 10]}.items():
+        run = iptrunc("reproduce", "--out", work / "out", "--data", work / "data", "--cache", work / "cache", *options)
+        print(f"  {title}: {run.seconds:.0f} s, {run.peak_gib:.1f} GiB, {_sizes(work / 'out')}")
+        print(f"    Weka's own training time, summed: {_training_seconds(work / 'out'):.0f} s")
+        print(f"    {next(line for line in run.output.splitlines() if 'Disk' in line)}")
+        shutil.rmtree(work / "cache")
 
 
 def _sizes(out):
