@@ -1,1 +1,1 @@
-"""ARFF, the JVM, scoring and the tree parser. Only `jvm.py` imports Weka."""
+"""ARFF, the JVM, scoring and the tree parser. Only `jvm.py`, `instances.py` and `model.py` import Weka."""

@@ -12,7 +12,7 @@ from harness.results.splits import CrossValidation
 
 def held_out_rows(table: Path, split: CrossValidation, fold: int) -> Array:
     """Return the test rows of a fold."""
-    from harness.engine.jvm import held_out_rows_of_folds
+    from harness.engine.instances import held_out_rows_of_folds
 
     path = table / f"folds-{split.folds}-seed-{split.seed}.npz"
     return _kept(path, fold, lambda: held_out_rows_of_folds(FlowTable.load(table).label, split.folds, split.seed))
@@ -20,7 +20,7 @@ def held_out_rows(table: Path, split: CrossValidation, fold: int) -> Array:
 
 def rows_of_fold(table: Path, split: CrossValidation, fold: int) -> tuple[Array, Array]:
     """Return the training rows of a fold, in Weka's order, and its test rows."""
-    from harness.engine.jvm import training_rows_of_fold
+    from harness.engine.instances import training_rows_of_fold
 
     path = table / f"fold-{fold}-of-{split.folds}-seed-{split.seed}.npz"
     train = _kept(path, 0, lambda: [training_rows_of_fold(FlowTable.load(table).label, split.folds, split.seed, fold)])

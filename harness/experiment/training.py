@@ -1,4 +1,4 @@
-"""One training and its scoring. This runs in a worker, which alone may import `engine.jvm`."""
+"""One training and its scoring. This runs in a worker, which alone may import `engine.model`."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from harness.results.splits import CrossValidation, Split
 from harness.schemes.base import Scheme
 
 if TYPE_CHECKING:
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
 _ROWS_AT_ONCE = 3_000_000
 _last_columns: dict[object, dict[str, Column]] = {}  # at most one table, which the next fold may want too
@@ -55,7 +55,8 @@ def _train_fold(
     training: Training, flows: FlowTable, split: CrossValidation, fold: int
 ) -> tuple["Model", list[Outcome]]:
     """Build a fold's model, which is scored but not measured."""
-    from harness.engine.jvm import Fold, Model
+    from harness.engine.instances import Fold
+    from harness.engine.model import Model
 
     scheme, shared = training.schemes[0], None
     if scheme.fitted:
@@ -79,7 +80,7 @@ def _train_fold(
 
 def _train_split(training: Training, flows: FlowTable) -> tuple["Model", list[Outcome]]:
     """Build the model that is measured and shown. Under cross-validation it has all rows, and is not scored."""
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
     cross_validated = isinstance(training.split, CrossValidation)
     train, test = training.split.rows(flows)

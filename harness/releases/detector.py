@@ -15,7 +15,7 @@ from harness.releases.manifest import MODEL, open_release
 from harness.releases.pieces import Piece
 
 if TYPE_CHECKING:
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
 EXPECTED_HEAP = GIB // 2
 _model_in_worker: "Model | None" = None
@@ -61,7 +61,7 @@ class Detector:
 
 def load_model(release: Path, header: dict[str, Column]) -> "Model":
     """Load a release's model in a worker, whose JVM admits only the classes of a J48 model."""
-    from harness.engine.jvm import Model, ModelRefusedError
+    from harness.engine.model import Model, ModelRefusedError
 
     try:
         return Model.load(release / MODEL, header)

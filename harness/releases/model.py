@@ -16,7 +16,7 @@ from harness.releases.manifest import HEADER, MODEL, RULES, TREE
 from harness.releases.rules import fold_rules
 
 if TYPE_CHECKING:
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
 _ROWS_TO_CHECK = 100_000  # the gate scores this many training rows again, from the files
 

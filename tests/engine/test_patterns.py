@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,7 +13,7 @@ from harness.flows.table import Column
 
 
 def both_scorings(seed, options):
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
     random, train, test = np.random.RandomState(seed), np.arange(400), np.arange(400, 2400)
     rows = len(train) + len(test)
@@ -72,10 +74,12 @@ def awkward_table(seed):
 
 
 def quick_and_plain(seed, options):
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
     columns, train, test = awkward_table(seed), np.arange(400), np.arange(400, 2400)
-    quick, plain = (Model.train(Learner(options=options), columns, train, quick=each) for each in (True, False))
+    train = np.random.RandomState(seed).permutation(train)  # as the rows of a fold come
+    with patch("harness.engine.instances._CELLS_THAT_STAY_IN_CACHE", 0):  # as if the table were large
+        quick, plain = (Model.train(Learner(options=options), columns, train, quick=each) for each in (True, False))
     has_midpoints = quick.text != plain.text
     ours = quick.predict(columns, test), quick.with_default_thresholds()[0]
     plain.tree = None  # now Weka scores every row
@@ -83,11 +87,26 @@ def quick_and_plain(seed, options):
 
 
 @settings(max_examples=120)
-@given(st.integers(0, 10**6), st.sampled_from(["", "", "-U", "-M 1 -U -J", "-M 9", "-C 0.5", "-S -O", "-A", "-B"]))
-def test_keeping_the_midpoints_gives_the_default_text_classes_and_confidences(worker, seed, options):
+@given(st.integers(0, 10**6), st.sampled_from(["", "-U", "-M 1 -U -J", "-M 9", "-C 0.5", "-S -O", "-A", "-B"]))
+def test_quick_training_gives_the_default_text_classes_and_confidences(worker, seed, options):
     _, (our_answers, our_text), (answers, text) = worker.call(quick_and_plain, seed, tuple(options.split()))
     assert our_text == text
     np.testing.assert_array_equal(our_answers, answers)
+
+
+def rows_as_weka_holds_them(seed):
+    from harness.engine.instances import training_set
+
+    columns, rows = awkward_table(seed), np.random.RandomState(seed).permutation(2400)[:900]
+    with patch("harness.engine.instances._CELLS_THAT_STAY_IN_CACHE", 0):
+        tables = [training_set(columns, rows, None, for_quick_j48) for for_quick_j48 in (True, False)]
+    return tables[0].equal_headers(tables[1]), *(np.array([row.values for row in table]) for table in tables)
+
+
+def test_rows_that_are_laid_out_in_memory_keep_their_header_and_order(worker):
+    difference, laid_out, plain = worker.call(rows_as_weka_holds_them, 1)
+    assert difference is None
+    np.testing.assert_array_equal(laid_out, np.column_stack([plain, np.arange(900)]))
 
 
 def test_the_midpoints_are_kept_at_all(worker):
@@ -102,7 +121,7 @@ def test_unseen_hosts_are_not_followed_down_every_branch():
 
 
 def score_under_another_header():
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
     codes = np.arange(20) % 2
     model = Model.train(Learner(), {"x": Column(codes * 1.0), "y": Column(codes, ("a", "b"))}, np.arange(20))

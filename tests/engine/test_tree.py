@@ -51,7 +51,7 @@ def test_what_is_no_tree(body):
 
 
 def trained_names(name, values, classes):
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
     codes = np.arange(10 * len(values)) % len(values)
     columns = {name: Column(codes, values), "the class": Column(codes % len(classes), classes)}

@@ -41,7 +41,7 @@ def test_awkward_values_pass_the_gate(tmp_path, value):
 
 
 def depth_after_saving_and_loading(path):
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
     # The class changes every 30 rows, so each split cuts off one block, and the tree is a chain.
     rows = np.arange(30 * 700)

@@ -133,7 +133,7 @@ def test_refusals(released, flows_csv, tmp_path, damage, message):
 
 
 def save_naive_bayes(path, columns):
-    from harness.engine.jvm import Model
+    from harness.engine.model import Model
 
     columns = {name: replace(column, data=np.zeros(4, column.data.dtype)) for name, column in columns.items()}
     Model.train(Learner.parse("NaiveBayes"), columns, np.arange(4)).save(path)
