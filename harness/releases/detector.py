@@ -12,10 +12,10 @@ from harness.execution.pools import single_worker
 from harness.execution.resources import GIB, Resources
 from harness.flows.table import Array, Column
 from harness.releases.manifest import MODEL, open_release
-from harness.releases.pieces import Piece
 
 if TYPE_CHECKING:
     from harness.engine.model import Model
+    from harness.releases.pieces import Piece  # the worker imports this module, and needs no readers
 
 EXPECTED_HEAP = GIB // 2
 _model_in_worker: "Model | None" = None
@@ -24,7 +24,7 @@ _model_in_worker: "Model | None" = None
 class Answers(NamedTuple):
     """Weka's answers for the rows of one piece."""
 
-    piece: Piece
+    piece: "Piece"
     classes: Array  # codes into the model's classes, or -1 where Weka gives none
     confidence: Array
 
@@ -36,14 +36,16 @@ class Detector:
         self.folder = folder
         self.manifest = open_release(folder)
 
-    def classify(self, pieces: Iterable[Piece], resources: Resources, scratch: Path) -> Generator[Answers, None, None]:
+    def classify(
+        self, pieces: Iterable["Piece"], resources: Resources, scratch: Path
+    ) -> Generator[Answers, None, None]:
         """Yield the answers for each piece, in their order."""
         with (
             ThreadPoolExecutor(1) as beside,
             single_worker(resources, scratch, EXPECTED_HEAP, loads_models=True) as worker,
         ):
 
-            def answer(piece: Piece) -> Answers:
+            def answer(piece: "Piece") -> Answers:
                 return Answers(piece, *worker.call(_score, piece.columns, len(piece)))
 
             # Weka loads the model, and scores each piece, while the next piece is read.
