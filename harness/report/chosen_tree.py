@@ -54,7 +54,7 @@ def rules_section(tradeoff: Tradeoff, scheme: str) -> Section:
     for rule in sorted(rules, key=lambda rule: (classes[rule.label], rule.label)):  # the rare classes say most
         shown[rule.label] += 1
         if shown[rule.label] <= _RULES_OF_A_CLASS:
-            wrong = f" ({rule.wrong:,.0f} wrong)" if rule.wrong >= 1 else ""
+            wrong = f" ({rule.wrong:,.0f}\N{NO-BREAK SPACE}wrong)" if rule.wrong >= 1 else ""
             rows.append([rule.label, rule.when, f"{rule.rows:,.0f}{wrong}"])
     is_all = len(rows[:_MOST_RULES]) == len(rules) and not any(line.startswith("... ") for _, line in outline)
     title = (

@@ -1,7 +1,7 @@
 """Writing labels beside the points of a plot, where they cover no point and no other label."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ _MARKER_RADIUS = 6  # all lengths are in typographic points
 _CHARACTER_WIDTH = 0.6 * FONT_SIZE
 _LINE_HEIGHT = 1.25 * FONT_SIZE
 _DISTANCES = (8, 18, 30, 45, 65, 90)
+_TRIES = 4
 _DIRECTIONS = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)]
 
 
@@ -26,6 +27,14 @@ class Label(NamedTuple):
 
     point: Point
     text: str
+
+
+class _Place(NamedTuple):
+    """Where one label stands, and how much it covers there."""
+
+    box: Bbox
+    distance: float  # from its point
+    cost: float
 
 
 def place_labels(axes: Axes, labels: Sequence[Label], markers: Sequence[Point]) -> None:
@@ -43,32 +52,59 @@ def place_labels(axes: Axes, labels: Sequence[Label], markers: Sequence[Point]) 
         near = (other for other in groups if math.dist(position(other), position(point)) < _MARKER_RADIUS)
         groups.setdefault(next(near, point), []).append(text)
 
-    inside = Bbox(axes.bbox.get_points() * to_points)
-    taken = [Bbox([position(marker)] * 2).padded(_MARKER_RADIUS) for marker in markers]
-    leaders: list[Path] = []
+    sizes = {
+        position(point): (_CHARACTER_WIDTH * max(map(len, lines)), _LINE_HEIGHT * len(lines))
+        for point, lines in groups.items()
+    }
+    places = _best_arrangement(sizes, list(map(position, markers)), Bbox(axes.bbox.get_points() * to_points))
     for point, lines in groups.items():
-        x, y = position(point)
-        size = _CHARACTER_WIDTH * max(map(len, lines)), _LINE_HEIGHT * len(lines)
-        distance, box = min(_places((x, y), size), key=lambda place: _cost((x, y), place[1], inside, taken, leaders))
-        taken.append(box.padded(1))
-        if distance > _DISTANCES[0]:
-            leaders.append(_leader((x, y), box))
-            nearest = _nearest((x, y), box) - (x, y)
-            leader = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": _MARKER_RADIUS - 1}
-            axes.annotate("", point, (nearest[0], nearest[1]), textcoords="offset points", arrowprops=leader)
-        side, edge = ("right", box.x1) if box.x1 < x else ("left", box.x0)
-        offset = edge - x, (box.y0 + box.y1) / 2 - y
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85}
-        axes.annotate(
-            "\n".join(lines),
-            point,
-            offset,
-            textcoords="offset points",
-            ha=side,
-            va="center",
-            fontsize=FONT_SIZE,
-            bbox=backing,
-        )
+        _write(axes, Label(point, "\n".join(lines)), position(point), places[position(point)])
+
+
+def _best_arrangement(sizes: Mapping[Point, Point], markers: Sequence[Point], inside: Bbox) -> dict[Point, _Place]:
+    """Place the labels in their order. If some are left with a bad place, try again with those first."""
+    order, tried = list(sizes), []
+    for _ in range(_TRIES):
+        places = _arrangement({point: sizes[point] for point in order}, markers, inside)
+        tried.append(places)
+        badly_placed = [point for point in order if places[point].cost]
+        if not badly_placed:
+            break
+        order = list(dict.fromkeys([*badly_placed, *order]))
+    return min(tried, key=lambda places: sum(place.cost for place in places.values()))
+
+
+def _arrangement(sizes: Mapping[Point, Point], markers: Sequence[Point], inside: Bbox) -> dict[Point, _Place]:
+    """Give each label in turn the nearest of the best places that are left."""
+    taken = [Bbox([marker] * 2).padded(_MARKER_RADIUS) for marker in markers]
+    leaders: list[Path] = []
+    places = {}
+    for point, size in sizes.items():
+        options = (_Place(box, far, _cost(point, box, inside, taken, leaders)) for far, box in _places(point, size))
+        places[point] = min(options, key=lambda place: place.cost)
+        taken.append(places[point].box.padded(1))
+        leaders.append(_leader(point, places[point].box))
+    return places
+
+
+def _write(axes: Axes, label: Label, position: Point, place: _Place) -> None:
+    """Write a label, with a line to its point unless it stands right beside, above or below it."""
+    (x, y), box = position, place.box
+    right, up = _nearest(position, box) - position
+    if place.distance > _DISTANCES[0] or (right and up):
+        leader = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0, "shrinkB": _MARKER_RADIUS - 1}
+        axes.annotate("", label.point, (right, up), textcoords="offset points", arrowprops=leader)
+    side, edge = ("right", box.x1) if box.x1 < x else ("left", box.x0)
+    axes.annotate(
+        label.text,
+        label.point,
+        (edge - x, (box.y0 + box.y1) / 2 - y),
+        textcoords="offset points",
+        ha=side,
+        va="center",
+        fontsize=FONT_SIZE,
+        bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85},
+    )
 
 
 def _places(point: Point, size: Point) -> Iterator[tuple[float, Bbox]]:
