@@ -87,7 +87,7 @@ def quick_and_plain(seed, options):
 
 
 @settings(max_examples=120)
-@given(st.integers(0, 10**6), st.sampled_from(["", "-U", "-M 1 -U -J", "-M 9", "-C 0.5", "-S -O", "-A", "-B"]))
+@given(st.integers(0, 10**6), st.sampled_from(["", "", "-U", "-M 1 -U -J", "-M 9", "-C 0.5", "-S -O", "-A", "-B"]))
 def test_quick_training_gives_the_default_text_classes_and_confidences(worker, seed, options):
     _, (our_answers, our_text), (answers, text) = worker.call(quick_and_plain, seed, tuple(options.split()))
     assert our_text == text
