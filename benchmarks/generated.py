@@ -24,10 +24,12 @@ _GURE_SECONDS = 4_000_000  # nearly seven weeks
 _UNSW_SEEDS_A_WEEK = 10**7
 _CIDDS_SEEDS_A_WEEK = 10**8
 
-_CIDDS_TOKENS = [f"{10000 + number}_{number % 250}" for number in range(300)]
+_CIDDS_TOKENS = [f"{10000 + number}_{number % 250}" for number in range(30)]
 _CIDDS_OFFICES = [f"192.168.{network}.{host}" for host in range(2, 16) for network in (100, 200, 210, 220)]
-_CIDDS_INTERNAL_HOSTS = [*_CIDDS_OFFICES, "DNS", "EXT_SERVER", *_CIDDS_TOKENS[:30]]
+_CIDDS_INTERNAL_HOSTS = [*_CIDDS_OFFICES, "DNS", "EXT_SERVER", *_CIDDS_TOKENS]
 _CIDDS_SCANNED_HOSTS = [f"192.168.{network}.{host}" for host in range(16, 194) for network in (100, 200, 210, 220)]
+# No flow to these hosts is an attack. They lie among the others in every network, so only whole addresses tell them.
+_CIDDS_EXCUSED_HOSTS = _CIDDS_SCANNED_HOSTS[::15]
 _CIDDS_EXTERNAL_HOSTS = ["EXT_SERVER", "OPENSTACK_NET", "ATTACKER1", *_CIDDS_TOKENS[:3]]
 # The class of each kind of flow, the commonest kind first. Durations have 2 typical sizes, packets 3 and bytes 5, so it
 # takes all three to tell the 30 kinds apart. That makes the trees deep, and at full size about as large as the paper's.
@@ -156,13 +158,15 @@ def _cidds_piece(rows, first_row, week, is_external):
     rarest_flags = "  0xdb" if is_external else ".A.R.."
     server_ports = ["80", "443", "53", "445", "22"]
     week_start = _CIDDS_START + np.timedelta64(week, "W")
+    destination = traffic.choice(destinations, lean=0.7)
+    traffic.excuse(pc.is_in(destination, pa.array(_CIDDS_EXCUSED_HOSTS)))
     columns = {
         "Date first seen": pa.array(week_start + (first_row + np.arange(rows)) * _CIDDS_TIME_BETWEEN_ROWS),
         "Duration": _padded(traffic.telling(variant=1, decimals=3, levels=2), width=9),
         "Proto": traffic.choice(["TCP  ", "UDP  ", "ICMP "]),
         "Src IP Addr": traffic.choice(sources, lean=0.7),
         "Src Pt": _padded(traffic.ports(), width=6),
-        "Dst IP Addr": traffic.choice(destinations, lean=0.7),
+        "Dst IP Addr": destination,
         "Dst Pt": _padded(traffic.sometimes(traffic.choice(server_ports, lean=0.5), "3.3"), width=6),
         "Packets": _padded(traffic.telling(variant=1, levels=3), width=8),
         "Bytes": _padded(traffic.sometimes(traffic.telling(variant=7), "2.1 M", share=0.001), width=8),

@@ -46,6 +46,10 @@ class Traffic:
         """Return the labels, given the name of each kind."""
         return pa.array(names).take(self._labelled_as)
 
+    def excuse(self, is_excused):
+        """From now on, label as normal the rows that the Boolean array `is_excused` marks, whatever their kind."""
+        self._labelled_as = np.where(is_excused, _NORMAL, self._labelled_as)
+
     def choice(self, values, lean=0.0):
         """Draw from `values`, the early ones more often. The share `lean` of an attack's rows take its favourites."""
         first_favourite = self._kind * _FAVOURITES_APART
