@@ -24,7 +24,7 @@ class TrainingValues:
     """The distinct values of each numeric column in the training rows, in ascending order."""
 
     def __init__(self, columns: Mapping[str, Column], rows: Array) -> None:
-        self._columns, self._rows = columns, np.sort(rows)
+        self._columns, self._rows = columns, rows
         self._sorted: dict[str, Array] = {}
 
     def _of(self, name: str) -> Array:
