@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from unittest.mock import patch
 
 import numpy as np
@@ -73,12 +74,12 @@ def awkward_table(seed):
     return columns | {"host": Column(host, tuple("abcdefghi")), "class": Column(label, ("x", "y", "z"))}
 
 
-def quick_and_plain(seed, options):
+def quick_and_plain(seed, options, as_if_large):
     from harness.engine.model import Model
 
     columns, train, test = awkward_table(seed), np.arange(400), np.arange(400, 2400)
     train = np.random.RandomState(seed).permutation(train)  # as the rows of a fold come
-    with patch("harness.engine.instances._CELLS_THAT_STAY_IN_CACHE", 0):  # as if the table were large
+    with patch("harness.engine.instances._CELLS_THAT_STAY_IN_CACHE", 0) if as_if_large else nullcontext():
         quick, plain = (Model.train(Learner(options=options), columns, train, quick=each) for each in (True, False))
     has_midpoints = quick.text != plain.text
     ours = quick.predict(columns, test), quick.with_default_thresholds()[0]
@@ -87,9 +88,14 @@ def quick_and_plain(seed, options):
 
 
 @settings(max_examples=120)
-@given(st.integers(0, 10**6), st.sampled_from(["", "", "-U", "-M 1 -U -J", "-M 9", "-C 0.5", "-S -O", "-A", "-B"]))
-def test_quick_training_gives_the_default_text_classes_and_confidences(worker, seed, options):
-    _, (our_answers, our_text), (answers, text) = worker.call(quick_and_plain, seed, tuple(options.split()))
+@given(
+    seed=st.integers(0, 10**6),
+    options=st.sampled_from(["", "", "-U", "-M 1 -U -J", "-M 9", "-C 0.5", "-S -O", "-A", "-B"]),
+    as_if_large=st.booleans(),
+)
+def test_quick_training_gives_the_default_text_classes_and_confidences(worker, seed, options, as_if_large):
+    _, ours, plain = worker.call(quick_and_plain, seed, tuple(options.split()), as_if_large)
+    (our_answers, our_text), (answers, text) = ours, plain
     assert our_text == text
     np.testing.assert_array_equal(our_answers, answers)
 
@@ -110,7 +116,7 @@ def test_rows_that_are_laid_out_in_memory_keep_their_header_and_order(worker):
 
 
 def test_the_midpoints_are_kept_at_all(worker):
-    assert worker.call(quick_and_plain, 1, ("-U",))[0]
+    assert worker.call(quick_and_plain, 1, ("-U",), False)[0]
 
 
 def test_unseen_hosts_are_not_followed_down_every_branch():
