@@ -102,7 +102,9 @@ def test_quick_training_gives_the_default_text_classes_and_confidences(worker, s
 
 def rows_as_weka_holds_them(seed):
     from harness.engine.instances import training_set
+    from harness.engine.jvm import start
 
+    start()
     columns, rows = awkward_table(seed), np.random.RandomState(seed).permutation(2400)[:900]
     with patch("harness.engine.instances._CELLS_THAT_STAY_IN_CACHE", 0):
         tables = [training_set(columns, rows, None, for_quick_j48) for for_quick_j48 in (True, False)]
