@@ -1,6 +1,6 @@
 """Starting the JVM, and turning its exceptions into messages.
 
-Import this, `instances` and `model` in a worker only: a process gets one JVM, and cannot restart or fork it.
+Import this, and the modules that use it, in a worker only: a process gets one JVM, and cannot restart or fork it.
 """
 
 import logging

@@ -13,11 +13,12 @@ from weka.core.classes import serialization_read_all
 from weka.core.dataset import Instances
 
 from harness.engine import midpoints
-from harness.engine.instances import Columns, Fold, label_of, to_instances, training_set
+from harness.engine.instances import Columns, label_of, to_instances
 from harness.engine.jvm import calling_weka, first_line, start
 from harness.engine.learner import J48, Learner
 from harness.engine.midpoints import TrainingValues
 from harness.engine.patterns import distinct_patterns
+from harness.engine.training_set import Fold, training_set
 from harness.engine.tree import Node, parse_tree, tree_bodies, with_thresholds
 from harness.errors import InputError, WorkerError
 from harness.flows.table import MISSING_CODE, Array, Column
@@ -115,7 +116,7 @@ class Model:
         start()
         keeps_midpoints = quick and midpoints.can_keep_midpoints(learner, columns)
         classifier = _classifier(learner, [midpoints.OPTION] if keeps_midpoints else [])
-        data = training_set(columns, rows, fold, for_quick_j48=quick and learner.is_j48)
+        data = training_set(columns, rows, fold, for_quick_j48=keeps_midpoints)
         started = time.perf_counter()
         try:
             with calling_weka():

@@ -55,8 +55,8 @@ def _train_fold(
     training: Training, flows: FlowTable, split: CrossValidation, fold: int
 ) -> tuple["Model", list[Outcome]]:
     """Build a fold's model, which is scored but not measured."""
-    from harness.engine.instances import Fold
     from harness.engine.model import Model
+    from harness.engine.training_set import Fold
 
     scheme, shared = training.schemes[0], None
     if scheme.fitted:

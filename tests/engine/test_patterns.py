@@ -79,7 +79,7 @@ def quick_and_plain(seed, options, as_if_large):
 
     columns, train, test = awkward_table(seed), np.arange(400), np.arange(400, 2400)
     train = np.random.RandomState(seed).permutation(train)  # as the rows of a fold come
-    with patch("harness.engine.instances._CELLS_THAT_STAY_IN_CACHE", 0) if as_if_large else nullcontext():
+    with patch("harness.engine.training_set._CELLS_THAT_STAY_IN_CACHE", 0) if as_if_large else nullcontext():
         quick, plain = (Model.train(Learner(options=options), columns, train, quick=each) for each in (True, False))
     has_midpoints = quick.text != plain.text
     ours = quick.predict(columns, test), quick.with_default_thresholds()[0]
@@ -98,23 +98,6 @@ def test_quick_training_gives_the_default_text_classes_and_confidences(worker, s
     (our_answers, our_text), (answers, text) = ours, plain
     assert our_text == text
     np.testing.assert_array_equal(our_answers, answers)
-
-
-def rows_as_weka_holds_them(seed):
-    from harness.engine.instances import training_set
-    from harness.engine.jvm import start
-
-    start()
-    columns, rows = awkward_table(seed), np.random.RandomState(seed).permutation(2400)[:900]
-    with patch("harness.engine.instances._CELLS_THAT_STAY_IN_CACHE", 0):
-        tables = [training_set(columns, rows, None, for_quick_j48) for for_quick_j48 in (True, False)]
-    return tables[0].equal_headers(tables[1]), *(np.array([row.values for row in table]) for table in tables)
-
-
-def test_rows_that_are_laid_out_in_memory_keep_their_header_and_order(worker):
-    difference, laid_out, plain = worker.call(rows_as_weka_holds_them, 1)
-    assert difference is None
-    np.testing.assert_array_equal(laid_out, np.column_stack([plain, np.arange(900)]))
 
 
 def test_the_midpoints_are_kept_at_all(worker):
