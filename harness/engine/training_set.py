@@ -9,6 +9,7 @@ from weka.core.dataset import Instances
 
 from harness.engine.instances import Columns, label_of, to_instances, training_fold
 from harness.engine.jvm import collect_garbage
+from harness.engine.repeats import distinct_rows, tends_to_repeat
 from harness.flows.table import Array, Column
 
 _CELLS_THAT_STAY_IN_CACHE = 1_000_000
@@ -32,12 +33,11 @@ def training_set(columns: Columns, rows: Array, fold: Fold | None, for_quick_j48
     `for_quick_j48` promises a J48 that keeps its midpoints. Such a one sets no rows aside by their order.
     """
     is_large = len(rows) * len(columns) > _CELLS_THAT_STAY_IN_CACHE
-    is_sorted_often = sum(column.values is None for column in columns.values()) > 1
     load = to_instances
     if for_quick_j48 and is_large:
-        if is_sorted_often:
+        if not tends_to_repeat(columns):
             load = _laid_out
-        elif fold is None:  # with so few numbers, rows tend to repeat
+        elif fold is None:
             load = _with_repeats_copied
 
     if fold is None:
@@ -79,7 +79,7 @@ def _with_repeats_copied(columns: Columns, rows: Array) -> Any:
     J48 only sorts and counts its rows, so their order cannot change the tree. But it shares out a row with a missing
     value in fractions, whose sum depends on the order, so such a table is read as it is.
     """
-    examples, counts = _distinct_rows(columns, rows)
+    examples, counts = distinct_rows(columns, rows)
     if any(column.take(examples).count_filled() < len(examples) for column in columns.values()):
         return to_instances(columns, rows)
 
@@ -94,11 +94,3 @@ def _with_repeats_copied(columns: Columns, rows: Array) -> Any:
         table.jwrapper.addAll(loaded.jwrapper.subList(first, first + len(addition)))
         first += len(addition)
     return table
-
-
-def _distinct_rows(columns: Columns, rows: Array) -> tuple[Array, Array]:
-    """Return the first of each set of equal rows, and the size of each set."""
-    cells = {str(number): column.data[rows] for number, column in enumerate(columns.values())}
-    sets = pa.table({**cells, "row": rows}).group_by(list(cells), use_threads=False)
-    found = sets.aggregate([("row", "min"), ("row", "count")])
-    return found["row_min"].to_numpy(), found["row_count"].to_numpy()

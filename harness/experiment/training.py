@@ -8,6 +8,7 @@ import numpy as np
 
 from harness.engine.java import java_version
 from harness.engine.learner import Learner
+from harness.engine.repeats import distinct_rows, tends_to_repeat
 from harness.experiment.cells import Declaration, Keeper, Outcome
 from harness.experiment.folds import held_out_rows, rows_of_fold
 from harness.experiment.naming import NumberedTree, numbered
@@ -122,9 +123,11 @@ def _score(
     confusion = np.zeros((classes, classes + 1), np.int64)
     for start in range(0, len(test), _ROWS_AT_ONCE):
         rows = test[start : start + _ROWS_AT_ONCE]
+        repeats: Array | int = 1
+        if by_pattern and model.tree and tends_to_repeat(columns):
+            rows, repeats = distinct_rows(columns, rows)
         predicted, _ = model.predict(columns, rows, by_pattern)
         column = np.where(predicted < 0, classes, predicted)  # the last column counts the rows without an answer
-        entries = np.ravel_multi_index((label.data[rows], column), confusion.shape)
-        confusion += np.bincount(entries, minlength=confusion.size).reshape(confusion.shape)
+        np.add.at(confusion, (label.data[rows], column), repeats)
     commonest = label.take(train).counts().argmax()
     return Outcome(confusions=[confusion_entries(confusion)], majority_correct=int(confusion[commonest].sum()))
