@@ -13,7 +13,7 @@ def tends_to_repeat(columns: Mapping[str, Column]) -> bool:
 
 
 def distinct_rows(columns: Mapping[str, Column], rows: Array) -> tuple[Array, Array]:
-    """Return the first of each set of equal rows, and the size of each set."""
+    """Return the lowest-numbered of each set of equal rows, and the size of each set."""
     cells = {str(number): column.data[rows] for number, column in enumerate(columns.values())}
     sets = pa.table({**cells, "row": rows}).group_by(list(cells), use_threads=False)
     found = sets.aggregate([("row", "min"), ("row", "count")])

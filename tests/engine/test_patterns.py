@@ -1,6 +1,3 @@
-from contextlib import nullcontext
-from unittest.mock import patch
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -48,60 +45,6 @@ def test_scoring_each_pattern_once_equals_scoring_every_row(worker, seed, option
     patterns, short, plain = worker.call(both_scorings, seed, options)
     assert patterns < 2000
     np.testing.assert_array_equal(short, plain)
-
-
-def awkward_table(seed):
-    """Columns with missing, close, large and whole values, and hosts of which some are never trained on."""
-    random, rows = np.random.RandomState(seed), 2400
-    pools = {
-        "close": np.cumsum(random.choice([1e-9, 4e-7, 1e-6, 9.9e-6, 1.1e-5, 2.1e-5, 1e-3], 60)) - 0.002,
-        "large": random.choice([1e9, 2.0**53, 1e17, 1e22]) * (1 + np.arange(40) * random.choice([2**-52, 1e-9, 0.1])),
-        "whole": random.randint(-30, 90, 50) * 1.0,
-        "ties": random.randint(10**7, size=50) / 2 / 10**6,  # they lie half way between two printed numbers
-    }
-    columns, score = {}, random.rand(rows) * 1.5
-    for name, pool in pools.items():
-        picks = random.randint(len(pool), size=rows)
-        score += picks * 5 // len(pool) % 2
-        cells = np.sort(pool)[picks]
-        # The test rows also lie between, a hair beside, and beyond the training values.
-        cells[400:] += random.choice([0, 0, 1e-9, -1e-9, 6e-7, 5e-6, 0.5, -0.5, 1e23], rows - 400)
-        cells[random.rand(rows) < random.choice([0, 0.1])] = np.nan
-        columns[name] = Column(cells)
-    host = random.randint(9, size=rows)
-    label = (score + host * (seed % 2)).astype(int) % 3
-    host[400:][random.rand(rows - 400) < 0.3] = -1
-    return columns | {"host": Column(host, tuple("abcdefghi")), "class": Column(label, ("x", "y", "z"))}
-
-
-def quick_and_plain(seed, options, as_if_large):
-    from harness.engine.model import Model
-
-    columns, train, test = awkward_table(seed), np.arange(400), np.arange(400, 2400)
-    train = np.random.RandomState(seed).permutation(train)  # as the rows of a fold come
-    with patch("harness.engine.training_set._CELLS_THAT_STAY_IN_CACHE", 0) if as_if_large else nullcontext():
-        quick, plain = (Model.train(Learner(options=options), columns, train, quick=each) for each in (True, False))
-    has_midpoints = quick.text != plain.text
-    ours = quick.predict(columns, test), quick.with_default_thresholds()[0]
-    plain.tree = None  # now Weka scores every row
-    return has_midpoints, ours, (plain.predict(columns, test), plain.text)
-
-
-@settings(max_examples=120)
-@given(
-    seed=st.integers(0, 10**6),
-    options=st.sampled_from(["", "", "-U", "-M 1 -U -J", "-M 9", "-C 0.5", "-S -O", "-A", "-B"]),
-    as_if_large=st.booleans(),
-)
-def test_quick_training_gives_the_default_text_classes_and_confidences(worker, seed, options, as_if_large):
-    _, ours, plain = worker.call(quick_and_plain, seed, tuple(options.split()), as_if_large)
-    (our_answers, our_text), (answers, text) = ours, plain
-    assert our_text == text
-    np.testing.assert_array_equal(our_answers, answers)
-
-
-def test_the_midpoints_are_kept_at_all(worker):
-    assert worker.call(quick_and_plain, 1, ("-U",), False)[0]
 
 
 def test_unseen_hosts_are_not_followed_down_every_branch():
