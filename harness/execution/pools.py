@@ -98,8 +98,8 @@ def _out_of_heap(heap: int, remedy: str) -> str:
 
 
 def tables_in(scratch: Path) -> int:
-    """Return the bytes of the arrays in a working folder, which the workers map into memory."""
-    return sum(path.stat().st_size for path in scratch.glob("*/*.npy"))
+    """Return the bytes of the tables in a working folder, which the workers map into memory."""
+    return sum(path.stat().st_size for path in scratch.glob("*/*.arrow"))
 
 
 class _LocalPool(Pool):

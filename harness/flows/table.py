@@ -17,6 +17,7 @@ Array = NDArray[Any]
 # The code of a missing value. As an index it picks the last item, so lookup tables end with what missing becomes.
 MISSING_CODE = -1
 _PICKLE = "flows.pickle"
+_ROWS = "rows.arrow"  # one for all columns, since each mapped file stays open, and the system allows only so many
 
 
 class ColumnKind(StrEnum):
@@ -277,9 +278,10 @@ class FlowTable:
     def save(self, folder: Path) -> None:
         """Store the table in a new folder, so that the workers can share one copy of it in memory."""
         folder.mkdir()
-        np.save(folder / "0.npy", self.period)
-        for number, column in enumerate(self.columns.values(), 1):
-            np.save(folder / f"{number}.npy", column.data)
+        arrays = [self.period, *(column.data for column in self.columns.values())]
+        rows = pa.record_batch({str(number): array for number, array in enumerate(arrays)})
+        with (folder / _ROWS).open("wb") as file, pa.ipc.new_file(file, rows.schema) as writer:
+            writer.write_batch(rows)
         empty_columns = {name: replace(column, data=np.empty(0)) for name, column in self.columns.items()}
         without_rows = replace(self, columns=empty_columns, period=np.empty(0))
         (folder / _PICKLE).write_bytes(pickle.dumps(without_rows))
@@ -288,8 +290,9 @@ class FlowTable:
     def load(folder: Path) -> "FlowTable":
         """Open a table that `save` has stored. Its rows are mapped into memory, not copied."""
         without_rows: FlowTable = pickle.loads((folder / _PICKLE).read_bytes())
-        period = np.load(folder / "0.npy", mmap_mode="r")
+        rows = pa.ipc.open_file(pa.py_buffer(np.memmap(folder / _ROWS, mode="r"))).get_batch(0)
+        period, *arrays = (array.to_numpy() for array in rows.columns)
         columns = {}
-        for number, (name, column) in enumerate(without_rows.columns.items(), 1):
-            columns[name] = replace(column, data=np.load(folder / f"{number}.npy", mmap_mode="r"))
+        for (name, column), array in zip(without_rows.columns.items(), arrays, strict=True):
+            columns[name] = replace(column, data=array)
         return replace(without_rows, period=period, columns=columns)

@@ -1,6 +1,7 @@
 """Machines that are set up otherwise than ours: each works, or gets a message with the real cause."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -8,6 +9,8 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from harness import terminal
@@ -86,6 +89,16 @@ def test_the_heap_fits_under_ulimit(study, tmp_path):
     done = subprocess.run(limited, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "up to 3.00 GiB of heap" in done.stdout
+
+
+def test_a_table_may_have_more_columns_than_the_system_allows_open_files(study, tmp_path):
+    frame = traffic(rows=100)
+    more = pd.DataFrame(np.random.RandomState(0).randint(9, size=(len(frame), 300))).add_prefix("count ")
+    frame.join(more).to_csv(tmp_path / "flows.csv", index=False)
+    as_on_macos = ["sh", "-c", 'ulimit -n 256; exec "$@"', "sh", *command(*study)]
+    done = subprocess.run(as_on_macos, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(r"Other columns: 30\d numeric", done.stdout)
 
 
 def die_with_a_jvm(how):
